@@ -1,0 +1,1 @@
+"""The turn: commands, cards, the interview and the model."""

@@ -1,0 +1,1 @@
+"""Decorators and markers, and the manifest that they become."""

@@ -1,0 +1,31 @@
+"""An object of the host as plain JSON, by field name."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, RootModel, SecretStr
+from pydantic_core import to_jsonable_python
+
+
+def dump(value: Any, *, reveal: bool = True) -> Any:
+    """Unlike `model_dump`, this skips serializers, exclusions and computed fields, so it loads back."""
+    if value is None or type(value) in (str, bool, int, float):
+        return value
+    if isinstance(value, SecretStr):
+        return value.get_secret_value() if reveal else None
+    if isinstance(value, RootModel):
+        return dump(value.root, reveal=reveal)
+    if isinstance(value, BaseModel):
+        value = {name: getattr(value, name) for name in type(value).model_fields}
+    elif dataclasses.is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
+    if isinstance(value, Mapping):
+        return {str(dump(key)): dump(item, reveal=reveal) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted((dump(item, reveal=reveal) for item in value), key=repr)
+    if isinstance(value, list | tuple):
+        return [dump(item, reveal=reveal) for item in value]
+    return to_jsonable_python(value, fallback=str)

@@ -1,0 +1,1 @@
+"""The engine's port to the host application, in process and over HTTP."""

@@ -1,0 +1,143 @@
+"""Paths into a record's values, and the defaults that stand in for unset ones."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from confiqure.playbook.fields import Field
+
+Json = dict[str, Any]
+Steps = tuple[str | int, ...]
+
+UNSET: Any = type("Unset", (), {"__repr__": lambda _: "UNSET", "__bool__": lambda _: False})()
+"""Stands for a value that was never given, as against a stored null."""
+
+
+class UnknownPath(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Place:
+    """One spot in one record: `contacts.0.email`, where its field is `contacts.*.email`."""
+
+    steps: Steps
+    field: Field
+
+    @property
+    def path(self) -> str:
+        return ".".join(map(str, self.steps))
+
+    @property
+    def title(self) -> str:
+        """The field's title, with the item that it is in: "Contacts: email (2)"."""
+        pattern = zip(self.field.path.split("."), self.steps, strict=False)
+        items = [str(step + 1 if isinstance(step, int) else step) for name, step in pattern if name == "*"]
+        return f"{self.field.full_title} ({', '.join(items)})" if items else self.field.full_title
+
+    def child(self, step: str | int, field: Field) -> Place:
+        return Place((*self.steps, step), field)
+
+
+def named(fields: dict[str, Field], name: str) -> Field | None:
+    return fields.get(name) or next((f for f in fields.values() if name in f.marks.get("names", ())), None)
+
+
+def locate(root: Field, path: str, values: Any = None) -> Place:
+    """Resolve a path given by field names or aliases. Raises `UnknownPath`, with the nearest spelling."""
+    words = re.sub(r"\[(\d+)\]", r".\1", path.strip()).split(".")
+    place = Place((), root)
+    while words:
+        word, field = words.pop(0), place.field
+        if field.item is not None and field.kind == "list" and re.fullmatch(r"[0-9]{1,6}", word):
+            place = place.child(int(word), field.item)
+        elif field.item is not None and field.kind == "dict" and word:
+            if not field.item.below():  # a key may hold dots, as in limits.example.com
+                word, words = ".".join([word, *words]), []
+            place = place.child(word, field.item)
+        else:
+            groups = [field.members(value_at(values, place.steps)), *field.variants.values()]
+            child = next(filter(None, (named(group, word) for group in groups)), None)
+            if child is None:
+                known = [f.path for f in root.walk() if "*" not in f.path]
+                near = difflib.get_close_matches(path.lower()[:200], known, 1)
+                hint = f" Did you mean {near[0]!r}?" if near else ""
+                raise UnknownPath(f"There is no field {path[:80]!r}.{hint}")
+            place = place.child(child.name, child)
+    return place
+
+
+def value_at(values: Any, steps: Steps | str) -> Any:
+    """What is stored there, or UNSET."""
+    for step in steps.split(".") if isinstance(steps, str) else steps:
+        if isinstance(values, dict):
+            values = values.get(step, UNSET)
+        elif isinstance(values, list) and str(step).isdecimal() and int(step) < len(values):
+            values = values[int(step)]
+        else:
+            return UNSET
+    return values
+
+
+def with_value(values: Any, steps: Steps, value: Any) -> Any:
+    """A copy with `value` at `steps`; UNSET removes it. Lists on the way must be there."""
+    if not steps:
+        return value
+    step, inner = steps[0], with_value(value_at(values, steps[:1]), steps[1:], value)
+    if isinstance(step, int):
+        return [*values[:step], *([] if inner is UNSET else [inner]), *values[step + 1 :]]
+    held = values if isinstance(values, dict) else {}
+    return {k: v for k, v in held.items() if k != step} if inner is UNSET else {**held, step: inner}
+
+
+def effective(field: Field, value: Any) -> Any:
+    """The value as the host will read it: what is unset has its default, or else is null."""
+    if value is UNSET:
+        value = field.default
+        if value is None and field.kind == "object" and not field.nullable and not field.variants:
+            value = {}
+    if field.kind == "object" and isinstance(value, dict):
+        return {name: effective(f, value.get(name, UNSET)) for name, f in field.members(value).items()}
+    if field.item is not None and field.holds_objects:
+        if isinstance(value, list):
+            return [effective(field.item, item) for item in value]
+        if isinstance(value, dict):
+            return {key: effective(field.item, item) for key, item in value.items()}
+    return value
+
+
+def lookup(root: Field, values: Any) -> Callable[[str], Any]:
+    """Reads paths as gates do."""
+    full = functools.cache(lambda: effective(root, values))
+    return lambda path: None if (value := value_at(full(), path)) is UNSET else value
+
+
+def inside(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
+    """The places one step below, each with what it holds."""
+    field = place.field
+    if field.kind == "object":
+        for name, child in field.members(value).items():
+            yield place.child(name, child), value_at(value, (name,))
+    elif field.item is not None and isinstance(value, list | dict):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield place.child(step, field.item), item
+
+
+def places(root: Field | Place, values: Any) -> Iterator[tuple[Place, Any]]:
+    """Every place under `root` with what it holds, sections before their fields.
+
+    It enters objects whether or not they are set, and the items of lists and dicts that hold objects.
+    """
+    for place, value in inside(root if isinstance(root, Place) else Place((), root), values):
+        yield place, value
+        if place.field.kind == "object" or place.field.holds_objects:
+            yield from places(place, value)
+
+
+def within(path: str, outer: str) -> bool:
+    return not outer or path == outer or path.startswith(outer + ".")

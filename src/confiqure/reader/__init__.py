@@ -1,0 +1,1 @@
+"""A message in, proposed writes out, with no LLM."""

@@ -1,0 +1,1 @@
+"""The one way to change a record: read, rules, host check, commit."""

@@ -1,0 +1,1 @@
+"""A proposal in, accepted and rejected writes out. No I/O."""

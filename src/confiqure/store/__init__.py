@@ -1,0 +1,1 @@
+"""SQL, migrations, the vault and jobs."""

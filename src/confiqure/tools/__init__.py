@@ -1,0 +1,1 @@
+"""Host tools: arguments, permission and dispatch."""

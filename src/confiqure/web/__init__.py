@@ -1,0 +1,1 @@
+"""The HTTP API, the chat page and the embed script."""
