@@ -19,6 +19,8 @@ class Context:
     key: str | None = None
     record: Any = None
     """The open record as its class, or None until it is live. Secrets read as their `secret_ref:...`."""
+    values: dict[str, Any] = field(default_factory=dict)
+    """The same as plain JSON, a draft's too."""
     call_id: str | None = None
     conversation: str | None = None
     workspace: str = "default"

@@ -1,0 +1,80 @@
+"""The host port, in process: it calls the host's own classes and functions."""
+
+from __future__ import annotations
+
+import asyncio
+import contextvars
+import functools
+import inspect
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from confiqure.declare.context import Context, Event, PermissionRequest
+from confiqure.declare.declarations import Declarations
+from confiqure.declare.decorators import declared
+from confiqure.declare.dump import dump
+from confiqure.errors import Rejected, ToolError
+from confiqure.host.callback import Callback
+from confiqure.host.port import Verdict
+from confiqure.host.typed import problems_in, validated, without_secrets
+
+Json = dict[str, Any]
+
+THREADS = 256
+"""Blocking functions get threads of their own, so that slow ones stall neither chats nor each other."""
+
+
+class LocalHost:
+    def __init__(self, declarations: Declarations) -> None:
+        self.declarations = declarations
+        self._threads = ThreadPoolExecutor(THREADS, "confiqure-host")
+
+    async def check(self, new: Json, old: Json | None, context: Context) -> Verdict:
+        cls = self.declarations.classes[context.end]
+        try:
+            made: Any = validated(cls, new)
+            if isinstance(made, list):
+                return Verdict(problems=made)
+            values = dump(made)
+            if (marked := declared(cls)) and marked.check:
+                before: Any = None if old is None else validated(cls, old)
+                before = None if isinstance(before, list) else before
+                await self._run(marked.check, made, before, self._typed(context))
+        except Rejected as veto:
+            return Verdict(vetoes=veto.rejections)
+        return Verdict(values)
+
+    async def call(self, name: str, arguments: Json, context: Context, reply: Callback[Any] | None) -> Any:
+        signature = self.declarations.tools[name]
+        try:
+            keywords = signature.keywords(arguments, context=self._typed(context), callback=reply)
+        except ValidationError as error:
+            wrong = "; ".join(f"{p.path}: {p.reason}".removeprefix(": ") for p in problems_in(error))
+            raise ToolError(f"Its arguments were refused: {wrong}") from None
+        result = await self._run(signature.tool.handler, **keywords)
+        return None if reply else dump(signature.result(result))
+
+    async def permit(self, request: PermissionRequest) -> str:
+        typed = replace(request, context=self._typed(request.context))
+        return str(await self._run(self.declarations.on_permission, typed))
+
+    async def deliver(self, event: Event) -> None:
+        if self.declarations.hook:
+            await self._run(self.declarations.hook, event)
+
+    def _typed(self, context: Context) -> Context:
+        cls = self.declarations.classes.get(context.end)
+        return (
+            replace(context, record=without_secrets(cls, context.values)) if cls and context.key else context
+        )
+
+    async def _run(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        call: Callable[[], Any] = functools.partial(function, *args, **kwargs)
+        if inspect.iscoroutinefunction(function):
+            return await call()
+        result = await asyncio.wrap_future(self._threads.submit(contextvars.copy_context().run, call))
+        return await result if inspect.isawaitable(result) else result

@@ -1,0 +1,60 @@
+"""Values in words."""
+
+from __future__ import annotations
+
+import json
+import re
+from datetime import timedelta
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from confiqure.phrases import say
+from confiqure.playbook.fields import Field, lower_first
+from confiqure.playbook.values import UNSET
+
+SECRET_REF = "secret_ref:"
+_DURATION = TypeAdapter(timedelta)
+
+
+def in_words(field: Field, value: Any) -> str:
+    """Never shows a secret, and copes with stored values that no longer fit the field."""
+    if field.consent:
+        return say("Accepted") if value is True else say("Not accepted")
+    if value is None or value is UNSET:
+        return say("Not set")
+    if field.secret or (isinstance(value, str) and value.startswith(SECRET_REF)):
+        return "••••••••"
+    if isinstance(value, bool):
+        return say("On") if value else say("Off")
+    if field.kind == "choice":
+        return say(field.label(value))
+    if field.kind == "object" and isinstance(value, dict):
+        held = [(f, value[n]) for n, f in field.members(value).items() if value.get(n) is not None]
+        return ", ".join(f"{lower_first(say(f.title))}: {in_words(f, v)}" for f, v in held) or say("Empty")
+    if field.item and isinstance(value, list | dict):
+        if isinstance(value, list):
+            items = [in_words(field.item, item) for item in value]
+        else:
+            items = [f"{key}: {in_words(field.item, item)}" for key, item in value.items()]
+        return ("; " if field.holds_objects else ", ").join(items) or say("None")
+    if field.format == "time":
+        return re.sub(r"^(\d\d:\d\d):00$", r"\1", str(value))
+    if field.format == "duration" and str(value).startswith("P"):
+        return str(_DURATION.validate_python(value)).removesuffix(", 0:00:00")
+    if isinstance(value, list | dict):
+        return json.dumps(without_refs(value), ensure_ascii=False)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def without_refs(value: Any) -> Any:
+    """A value fit for a browser: plain JSON, with no secret's reference in it."""
+    if isinstance(value, dict):
+        return {key: without_refs(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_refs(item) for item in value]
+    return None if value is UNSET or (isinstance(value, str) and value.startswith(SECRET_REF)) else value
+
+
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,128 @@
+"""The one function that every change passes through."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from confiqure.errors import Rejection
+from confiqure.phrases import say
+from confiqure.playbook.fields import Field
+from confiqure.playbook.playbook import Playbook, closed_gate
+from confiqure.playbook.values import UNSET, Place, UnknownPath, locate, value_at
+from confiqure.rules.changes import Change, touched
+from confiqure.rules.scalars import Invalid
+from confiqure.rules.shapes import Seal
+from confiqure.rules.writes import Write, written
+
+Json = dict[str, Any]
+Route = Literal[
+    "model", "reader", "tap", "undo", "browser_tool", "consent", "secret", "pending", "tool", "host"
+]
+"""How a write came. `consent` and `secret` are those cards; `pending` is one that was accepted before."""
+
+BY_HOST: tuple[Route, ...] = ("tool", "host")
+
+
+@dataclass
+class Decision:
+    values: Json
+    accepted: list[Write] = field(default_factory=list)
+    rejections: list[Rejection] = field(default_factory=list)
+    blocked: list[Write] = field(default_factory=list)
+    """Valid writes that a closed gate refused. They can be offered again."""
+
+
+class Refusal(Exception):
+    def __init__(self, path: str, reason: str, rule: str) -> None:
+        self.rejection = Rejection(path, reason, rule)
+
+
+def decide(playbook: Playbook, values: Json, writes: Iterable[Write], route: Route, seal: Seal) -> Decision:
+    """Apply the writes that the rules allow, in gate order. Pure, if `seal` is."""
+    decision = Decision(values)
+    queue = [part for write in writes for part in _parts(playbook.root, values, write)]
+    queue.sort(key=lambda write: _rank(playbook, values, write))
+    while True:
+        gated: list[tuple[Write, Rejection]] = []
+        for write in queue:
+            try:
+                decision.values = _applied(playbook, decision.values, write, route, seal)
+                decision.accepted.append(write)
+            except Refusal as refusal:
+                if refusal.rejection.rule == "gate":
+                    gated.append((write, refusal.rejection))
+                else:
+                    decision.rejections.append(refusal.rejection)
+        if len(gated) in (0, len(queue)):
+            decision.blocked = [write for write, _ in gated]
+            decision.rejections += [rejection for _, rejection in gated]
+            return decision
+        queue = [write for write, _ in gated]
+
+
+def refusal_of(playbook: Playbook, values: Json, change: Change, route: Route) -> Rejection | None:
+    """Why `route` may not make this change while the record holds `values`, if it may not."""
+    field, path = change.place.field, change.place.path
+    if field.consent and route not in ("consent", "pending"):
+        return Rejection(path, say("Only the user's own click on its card decides this."), "consent")
+    if route in BY_HOST or (route == "pending" and field.system_only):
+        return None
+    if field.system_only:
+        return Rejection(path, say("This is filled in automatically, not from the chat."), "system_only")
+    withdrawing = field.consent and change.new is not True
+    if not withdrawing and (gate := closed_gate(field.gates, playbook.lookup(values))):
+        return Rejection(path, say(gate.message), "gate")
+    removed_by_hand = route == "tap" and not change.new
+    if field.secret and route not in ("secret", "pending") and not removed_by_hand:
+        return Rejection(path, say("This is a secret, so it goes only in the masked box."), "secret")
+    return None
+
+
+def _parts(root: Field, values: Json, write: Write) -> Iterator[Write]:
+    """A write to an object is a write to each field that it names."""
+    try:
+        place = locate(root, write.path, values)
+    except UnknownPath:
+        yield write
+        return
+    whole_item = place.field.name == "*" and value_at(values, place.steps) is UNSET
+    splits = write.op == "set" and isinstance(write.value, dict) and write.value and not whole_item
+    if place.field.kind == "object" and splits:
+        for name, value in write.value.items():
+            yield from _parts(root, values, Write(f"{place.path}.{name}", value))
+    else:
+        yield replace(write, path=place.path)
+
+
+def _rank(playbook: Playbook, values: Json, write: Write) -> tuple[int, bool]:
+    try:
+        field = locate(playbook.root, write.path, values).field
+    except UnknownPath:
+        return 0, True
+    is_tag = field.parent is not None and field.parent.tag is field
+    return max(playbook.depth[f] for f in (field, *field.walk())), not is_tag
+
+
+def _applied(playbook: Playbook, values: Json, write: Write, route: Route, seal: Seal) -> Json:
+    root = Place((), playbook.root)
+    try:
+        place = locate(playbook.root, write.path, values)
+    except UnknownPath as error:
+        raise Refusal(write.path[:200], str(error), "unknown") from None
+    own = refusal_of(playbook, values, Change(place, UNSET, write.value), route)
+    try:
+        after: Json = written(root, values, place.steps, write, seal)
+    except Invalid as error:
+        if own and own.rule != "gate":
+            raise Refusal(own.path, own.reason, own.rule) from None
+        raise Refusal(place.path, str(error), "invalid") from None
+    changes = list(touched(root, values, after))
+    if own and not changes:
+        return values
+    # From the inside out, so that the refusal names the field rather than its section.
+    for change in reversed(changes):
+        if refused := refusal_of(playbook, values, change, route):
+            raise Refusal(refused.path, refused.reason, refused.rule)
+    return after

@@ -1,0 +1,95 @@
+"""What keeps a record from being whole: required fields that are missing, and values that no longer fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from confiqure.errors import Rejection
+from confiqure.playbook.fields import Field
+from confiqure.playbook.playbook import closed_gate
+from confiqure.playbook.predicates import Lookup
+from confiqure.playbook.values import UNSET, Place, inside, lookup, places, value_at, with_value
+from confiqure.rules.scalars import Invalid
+from confiqure.rules.shapes import declared_only, shaped
+
+Json = dict[str, Any]
+
+
+def missing(root: Field, values: Json) -> list[Place]:
+    """In declared order. False and 0 are answers."""
+    return list(_missing(Place((), root), values, lookup(root, values)))
+
+
+def needed_now(field: Field, read: Lookup) -> bool:
+    return any(gate.required for gate in field.gates) and not closed_gate(field.gates, read)
+
+
+def _missing(at: Place, values: Any, read: Lookup) -> Iterator[Place]:
+    for place, value in inside(at, values):
+        field = place.field
+        held = field.default if value is UNSET else value
+        absent = (value is UNSET and field.required) or (held in (None, [], "") and needed_now(field, read))
+        if field.kind == "object" and absent:
+            inner = list(_missing(place, {}, read))
+            yield from inner if inner or field.required else [first_leaf(place)]
+        elif absent:
+            yield place
+        elif field.kind == "object" or field.holds_objects:
+            always_there = held is None and not field.nullable and not field.marks.get("factory")
+            if held is not None or always_there:
+                yield from _missing(place, held or {}, read)
+
+
+def first_leaf(place: Place) -> Place:
+    while place.field.kind == "object" and place.field.children:
+        child = next(iter(place.field.children.values()))
+        place = place.child(child.name, child)
+    return place
+
+
+def tidied(root: Field, values: Json) -> Json:
+    """Fill in what nobody could be asked for, so that a declined branch never blocks finishing.
+
+    A required section starts out empty. Behind a closed gate, a nullable field is null, and so is an optional
+    section that was never completed.
+    """
+    read = lookup(root, values)
+
+    def tidy(at: Place, held: Any) -> Any:
+        for place, value in list(inside(at, held)):
+            field, new = place.field, value
+            if field.kind == "object" and value is UNSET and field.required and not field.nullable:
+                new = UNSET if field.variants else {}
+            if field.nullable and closed_gate(field.gates, read):
+                if (value is UNSET and field.required) or (value and any(_missing(place, value, read))):
+                    new = None
+            if isinstance(new, dict | list) and (field.kind == "object" or field.holds_objects):
+                new = tidy(place, new)
+            if new is not value:
+                held = with_value(held, place.steps[-1:], new)
+        return held
+
+    result: Json = tidy(Place((), root), values)
+    return result
+
+
+def misfits(root: Field, values: Json) -> list[Rejection]:
+    """Stored values that today's class would not take."""
+    found = []
+    for place, value in places(root, values):
+        field = place.field
+        descended = isinstance(value, dict if field.kind != "list" else list) and (
+            field.kind == "object" or field.holds_objects
+        )
+        if value is UNSET or descended:
+            continue
+        try:
+            shaped(field, declared_only(field, value), lambda _, ref: str(ref))
+        except Invalid as error:
+            found.append(Rejection(place.path, str(error)))
+    return found
+
+
+def is_set(values: Json, place: Place) -> bool:
+    return value_at(values, place.steps) not in (UNSET, None)

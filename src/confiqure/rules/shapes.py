@@ -1,0 +1,78 @@
+"""Whole values, with their lists and nested objects, checked against a field."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from confiqure.phrases import say
+from confiqure.playbook.display import SECRET_REF
+from confiqure.playbook.fields import Field
+from confiqure.playbook.values import UNSET, named
+from confiqure.rules.scalars import UNSTORABLE, Invalid, check_size, scalar, wanted
+
+Seal = Callable[[Field, Any], str]
+"""Gives the reference that a record holds in place of a secret's value."""
+
+
+def shaped(field: Field, value: Any, seal: Seal) -> Any:
+    """The value as it is stored. An object may still lack required fields. Raises `Invalid`."""
+    if value is UNSET:
+        return value
+    if value is None:
+        if field.nullable or (field.kind == "any" and not field.schema.keys() & {"type", "anyOf", "oneOf"}):
+            return None
+        raise Invalid(say("That cannot be empty."))
+    if field.secret:
+        return seal(field, value)
+    if field.kind == "object" and isinstance(value, dict):
+        return _object(field, value, seal)
+    if field.item and field.kind == "list" and isinstance(value, list):
+        check_size(field, len(value), "Items")
+        items = [shaped(field.item, item, seal) for item in value]
+        return (
+            list({repr(item): item for item in items}.values()) if field.schema.get("uniqueItems") else items
+        )
+    if field.item and field.kind == "dict" and isinstance(value, dict):
+        check_size(field, len(value), "Properties")
+        return {_key(field, key): shaped(field.item, item, seal) for key, item in value.items()}
+    if field.kind in ("object", "list", "dict"):
+        raise Invalid(say("That should be {wanted}.", wanted=wanted(field)))
+    if SECRET_REF in str(value):
+        raise Invalid(say("A stored secret cannot be copied to another field."))
+    return scalar(field, value)
+
+
+def _object(field: Field, value: dict[str, Any], seal: Seal) -> dict[str, Any]:
+    def checked(members: dict[str, Field], name: str) -> tuple[str, Any]:
+        child = named(members, name)
+        if child is None:
+            raise Invalid(say("There is no field {name} here.", name=repr(name[:80])))
+        try:
+            return child.name, shaped(child, value[name], seal)
+        except Invalid as error:
+            raise Invalid(f"{say(child.title)}: {error}") from None
+
+    tag = dict(checked(field.children, name) for name in value if field.tag and named(field.children, name))
+    return dict(checked(field.members(tag), str(name)) for name in value)
+
+
+def _key(field: Field, key: Any) -> str:
+    allowed = field.schema.get("propertyNames", {}).get("enum")
+    if allowed and key not in map(str, allowed):
+        raise Invalid(say("Its names should be among: {choices}.", choices=", ".join(map(str, allowed))))
+    if not 0 < len(str(key)) <= 500 or UNSTORABLE.search(str(key)):
+        raise Invalid(say("Each name should be text of 1 to 500 characters."))
+    return str(key)
+
+
+def declared_only(field: Field, value: Any) -> Any:
+    """Without the values of fields that the class no longer has. Those stay stored."""
+    if field.kind == "object" and isinstance(value, dict):
+        members = field.members(value)
+        return {name: declared_only(members[name], item) for name, item in value.items() if name in members}
+    if field.item and field.holds_objects and isinstance(value, list):
+        return [declared_only(field.item, item) for item in value]
+    if field.item and field.holds_objects and isinstance(value, dict):
+        return {key: declared_only(field.item, item) for key, item in value.items()}
+    return value

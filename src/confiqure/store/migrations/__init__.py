@@ -1,0 +1,1 @@
+"""Alembic migrations. They are append-only: a released one is never edited."""
