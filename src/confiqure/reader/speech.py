@@ -1,0 +1,103 @@
+"""What kind of thing a message is: a yes, a question, thanks. These are lists of plain English."""
+
+from __future__ import annotations
+
+import re
+
+from confiqure.reader.words import vocabulary, words
+
+YES = (
+    "yes|yess+|y|ya|yah|ye|yea|yeah|yeh|yep|yup|aye|sure|sure thing|ok|okay|k|kk|true|on|1|enabled?|correct|right"
+    "|absolutely|definitely|certainly|of course|obviously|indeed|affirmative|alright|all right|fine|agreed?"
+    "|i agree|i accept|accept|confirm|confirmed|do it|please do|go ahead|go for it|why not|sounds good|exactly"
+    "|thats right|thats correct|thats it|thats fine|i do|we do|totally|for sure|you bet|lets do it|perfect"
+    "|(?:turn|switch) (?:it|that|them) on|enable (?:it|that|them)|i guess so|i think so"
+)
+NO = (
+    "no+|n|nah+|naw|nope|nay|never|false|off|0|disabled?|negative|no way|not really|no need|not at all|wrong"
+    "|(?:absolutely|definitely|certainly|of course|rather|id rather|better) not|dont|do not|i dont|we dont"
+    "|thats wrong|incorrect|decline|i decline|(?:turn|switch) (?:it|that|them) off|disable (?:it|that|them)"
+    "|i dont think so"
+)
+POLITE = "please|pls|plz|thanks|thank you|thx|ty|cheers|oh|ah|um+|uh+|hm+|well|actually|lol"
+THANKS = re.compile(
+    "(?:(?:thanks|thank you|thx|ty|cheers|ok|okay|k|great|cool|nice|perfect|good|awesome|lovely|got it|alright"
+    "|sounds good|looks good|so much|very much|a lot|many|brilliant|excellent|noted|understood|appreciate it"
+    "|for (?:your|the|all your|all the) help|thats) )+"
+)
+ASKING = re.compile(
+    r"(?:(?:and|but|so|ok|okay|also|wait|hm+|um+|sorry|hey|hi) )*"
+    r"(?:whats?|why|hows?|which|whos?|wheres?|whens?|is|isnt|are|arent|does|doesnt|did|do (?:i|we|you|they)"
+    r"|(?:can|could|will|would|should|shall|was|were|has|have|am) (?:i|we|it|they|that|this|the|there|my)"
+    r"|explain|tell me|(?:can|could) you (?:tell|explain|remind|show))\b"
+)
+REQUEST = re.compile(r"\b(?:(?:can|could|would|will) (?:you|u|we|i)|how about|what about|lets)\b")
+UNSURE = re.compile(
+    r"\b(?:(?:dont|do not|didnt) (?:know|remember|care|mind|understand|have|get)|dunno|idk|no (?:idea|clue)"
+    r"|not (?:sure|yet|now|certain|decided)|unsure|undecided|later|tbd|tbc|never ?mind|nvm|hold on|hang on"
+    r"|one (?:sec|second|moment|minute)$|let me|skip|pass$|whatever|no preference|you (?:pick|choose|decide)"
+    r"|up to you|forgot|leave it|as is|wait$|huh|n a$|hm+$|u+[mh]+$|er+m?$|brb|lol$|idc$|ugh$|meh$|help$|hello$|hi$|hey$|cancel$|stop$|back$"
+    r"|same$|nothing$|none$|anything$|any$|maybe$|unknown$|sorry$|next$|default$|no matter|doesnt matter)"
+)
+NEGATIONS = vocabulary(
+    """no not never dont doesnt didnt cant cannot wont shouldnt isnt arent without none nothing nobody neither
+    nor non nah nope"""
+)
+TURNING_OFF = NEGATIONS | vocabulary(
+    """off stop disable disabled skip hide hidden block blocked ignore suppress mute muted pause paused exclude
+    prevent deny forbid ban bypass omit waive remove drop kill quit disallow silence silent reject refuse
+    scrap ditch cancel delete deactivate suspend lock locked restrict opt"""
+)
+HEDGES = vocabulary(
+    """if might maybe would wonder wondering thinking considering suppose whether was were used had last
+    yesterday ago heard said says told eventually someday"""
+)
+RETRACTIONS = vocabulary("sorry actually wait meant mean oops rather instead typo scratch correction no nah")
+
+
+def phrase(text: str) -> str:
+    return " ".join(words(text))
+
+
+def yes_or_no(text: str) -> bool | None:
+    """True or False if the whole text is a yes or a no, else None."""
+    if len(text) > 80 or "?" in text:
+        return None
+    said = phrase(text.replace("👍", " yes ").replace("👎", " no ").replace("✅", " yes ").replace("’", "'"))
+    if re.fullmatch(r"[-+.,\d\s]+", text) and text.strip() not in ("0", "1"):
+        return None
+    for answer, pattern in ((False, NO), (True, YES)):
+        if re.fullmatch(rf"(?:(?:{POLITE}) )*(?:{pattern})(?: (?:{pattern}|{POLITE})){{0,4}}", said):
+            return answer
+    return None
+
+
+def leading_yes_or_no(text: str) -> bool | None:
+    """How a longer message opens, as in "nah, we don't need that"."""
+    opening = words(text)[:3]
+    answers = (
+        yes_or_no(" ".join(opening[:size])) for size in (3, 2, 1) if not "".join(opening[:1]).isdigit()
+    )
+    return next((answer for answer in answers if answer is not None), None)
+
+
+def is_thanks(text: str) -> bool:
+    return len(text) < 80 and "?" not in text and bool(THANKS.fullmatch(phrase(text) + " "))
+
+
+def is_question(text: str) -> bool:
+    """A request in the form of a question, such as "can you turn it off?", is not one."""
+    said = phrase(text)
+    if ASKING.match(said):
+        return not REQUEST.match(said) or bool(re.search(r"\b(tell|explain|remind|show)\b", said))
+    return bool(re.search(r"\?(?!\w)", text)) and not REQUEST.search(said)
+
+
+def asks_something(text: str) -> bool:
+    """Some sentence of it wants an answer."""
+    sentences = re.split(r"(?<=[.!?;])\s+|, (?=(?:and |but )?(?:what|why|how|is|does)\b)", text)
+    return any(map(is_question, sentences))
+
+
+def is_unsure(text: str) -> bool:
+    return bool(UNSURE.search(phrase(text)))

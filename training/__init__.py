@@ -1,0 +1,1 @@
+"""Trains the local reader. `python -m training --help` runs all of it."""
