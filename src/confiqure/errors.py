@@ -43,6 +43,12 @@ class TooLarge(BadInput):
     status = 413
 
 
+class TooMany(ConfiqureError):
+    """Requests are coming faster than a stated limit allows."""
+
+    status = 429
+
+
 class HostUnreachable(ConfiqureError):
     """The host application did not give a usable answer."""
 

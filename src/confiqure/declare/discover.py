@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
+from types import MethodType, ModuleType
 from typing import Any
 
 from confiqure.declare.decorators import declared
@@ -45,7 +45,13 @@ def discover(targets: Iterable[str]) -> Found:
             tools[tool.name, tool.handler] = tool
         elif inspect.isroutine(value) and hasattr(value, "__cq_hook__"):
             found.hook = value
-    found.tools = list(tools.values())
+    # A method whose object is made later can still be described, though not called.
+    methods = [
+        m for cls in values if isinstance(cls, type) for m in vars(cls).values() if inspect.isfunction(m)
+    ]
+    unbound = [as_tool(MethodType(method, object())) for method in methods if hasattr(method, "__cq_tool__")]
+    named = {name for name, _ in tools}
+    found.tools = [*tools.values(), *{tool.name: tool for tool in unbound if tool.name not in named}.values()]
     return found
 
 
@@ -65,7 +71,9 @@ def _modules(target: str) -> Iterator[ModuleType]:
     elif path.is_file():
         yield _import_file(path)
     elif all(part.isidentifier() for part in target.split(".")) and path.suffix != ".py":
-        yield _import(target, Path.cwd())
+        yield (module := _import(target, Path.cwd()))
+        for folder in getattr(module, "__path__", ()):
+            yield from _modules(folder)
     else:
         raise DefinitionError(f"There is no file or folder {target}.")
 

@@ -76,7 +76,7 @@ def inline_refs(schema: Json, label: str) -> Json:
                 f"{label}: {name} is recursive, which a chat cannot ask for. "
                 "Make it a multi class whose records name their parent."
             )
-        target = schema.get("$defs", schema.get("definitions", {})).get(name) if ref[0] == "#" else None
+        target = (schema.get("$defs") or schema.get("definitions") or {}).get(name) if ref[0] == "#" else None
         if target is None:
             raise DefinitionError(f"{label}: {ref} is not defined in the schema's own $defs.")
         shared = {k: v for k, v in copy(target, (*within, ref)).items() if k != "title"}
@@ -150,7 +150,7 @@ class _Generator(GenerateJsonSchema):
             return super().generate_inner(schema)
         others = [f for f in functions if not isinstance(getattr(f, "__self__", None), Marker)]
         metadata = {**schema["metadata"], "pydantic_js_annotation_functions": others}
-        result = super().generate_inner({**schema, "metadata": metadata})  # type: ignore[arg-type]
+        result = super().generate_inner({**schema, "metadata": metadata})
         for marker in markers:
             result = marker.__get_pydantic_json_schema__(result, lambda done: done)
         return result

@@ -39,7 +39,7 @@ class LocalHost:
             made: Any = validated(cls, new)
             if isinstance(made, list):
                 return Verdict(problems=made)
-            values = dump(made)
+            values = _storable(cls, new, dump(made))
             if (marked := declared(cls)) and marked.check:
                 before: Any = None if old is None else validated(cls, old)
                 before = None if isinstance(before, list) else before
@@ -78,3 +78,19 @@ class LocalHost:
             return await call()
         result = await asyncio.wrap_future(self._threads.submit(contextvars.copy_context().run, call))
         return await result if inspect.isawaitable(result) else result
+
+
+def _storable(cls: type, sent: Json, made: Json) -> Json:
+    """Validators run again on every read, so a value that they would change again is stored as it was sent."""
+
+    def steady(sent: Any, once: Any, twice: Any) -> Any:
+        if isinstance(sent, dict) and isinstance(once, dict) and isinstance(twice, dict):
+            return {k: steady(sent[k], v, twice.get(k)) if k in sent else v for k, v in once.items()}
+        return once if once == twice else sent
+
+    again: Any = validated(cls, made)
+    if isinstance(again, list):
+        refused = {problem.path.split(".")[0] for problem in again}
+        return made | {name: value for name, value in sent.items() if name in refused or "" in refused}
+    result: Json = steady(sent, made, dump(again))
+    return result

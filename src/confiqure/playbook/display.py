@@ -11,7 +11,8 @@ from pydantic import TypeAdapter
 
 from confiqure.phrases import say
 from confiqure.playbook.fields import Field, lower_first
-from confiqure.playbook.values import UNSET
+from confiqure.playbook.predicates import as_number
+from confiqure.playbook.values import UNSET, map_secrets
 
 SECRET_REF = "secret_ref:"
 _DURATION = TypeAdapter(timedelta)
@@ -38,6 +39,8 @@ def in_words(field: Field, value: Any) -> str:
         else:
             items = [f"{key}: {in_words(field.item, item)}" for key, item in value.items()]
         return ("; " if field.holds_objects else ", ").join(items) or say("None")
+    if "decimal_places" in field.marks and (amount := as_number(value)) is not None and amount % 1:
+        return f"{amount:.{field.marks['decimal_places']}f}"
     if field.format == "time":
         return re.sub(r"^(\d\d:\d\d):00$", r"\1", str(value))
     if field.format == "duration" and str(value).startswith("P"):
@@ -54,6 +57,11 @@ def without_refs(value: Any) -> Any:
     if isinstance(value, list):
         return [without_refs(item) for item in value]
     return None if value is UNSET or (isinstance(value, str) and value.startswith(SECRET_REF)) else value
+
+
+def public(field: Field, value: Any) -> Any:
+    """What a browser or a model may see of a field's value."""
+    return without_refs(map_secrets(field, value, lambda *_: None))
 
 
 def clipped(text: str, limit: int) -> str:

@@ -131,6 +131,10 @@ class Field:
     def holds_objects(self) -> bool:
         return self.item is not None and (self.item.kind == "object" or self.item.holds_objects)
 
+    @cached_property
+    def holds_secrets(self) -> bool:
+        return bool(self.secret) or any(child.holds_secrets for child in self.below())
+
     def members(self, value: Any) -> dict[str, Field]:
         """The fields of this object while it holds `value`, which picks a union's variant."""
         if self.tag is None:
@@ -194,7 +198,7 @@ def _build(name: str, schema: Any, parent: Field | None, required: bool, label: 
         inner = schema.get("items") or next(iter(schema.get("patternProperties", {}).values()), None)
         made.item = _build("*", inner or schema.get("additionalProperties"), made, True, label)
         # On the items of a list, these two mean the same as on the list.
-        lifted = {k: made.item.marks.pop(k) for k in ("gates", "system_only") if k in made.item.marks}
+        lifted: Json = {k: made.item.marks.pop(k) for k in ("gates", "system_only") if k in made.item.marks}
         made.schema = with_marks(schema, lifted)
     unreachable = schema.get("propertyNames") if made.kind != "any" else {**schema, MARKS: {}}
     if re.search(rf'"({"|".join(RULE_MARKS)})": (true|[\[{{"])|"format": "password"', _marks_in(unreachable)):
@@ -242,7 +246,7 @@ def _kind(schema: Json) -> Kind:
         return "choice"
     if declared == "array":
         return "any" if "prefixItems" in schema else "list"
-    if declared == "object":
+    if declared == "object" or (declared is None and "properties" in schema):
         return "object" if "properties" in schema else "dict"
     return "decimal" if form == "decimal" else KINDS.get(str(declared), "any")
 

@@ -32,7 +32,7 @@ class Playbook:
             field.gates = [Gate(g.requires, g.predicate, g.message) for g in around] + own
         self.depth = gate_order(self.root, spec.name)
         self.consents = {field.path: field for field in self.fields if field.consent}
-        self.has_secrets = any(field.secret for field in self.fields)
+        self.has_choices = any(field.choices_tool for field in self.fields)
         self.identity = self._identity()
         self.tool_gates = self._tool_gates()
         ids = [field.marks["consent"]["id"] for field in self.consents.values()]

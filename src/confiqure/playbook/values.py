@@ -139,5 +139,19 @@ def places(root: Field | Place, values: Any) -> Iterator[tuple[Place, Any]]:
             yield from places(place, value)
 
 
+def map_secrets(field: Field, value: Any, change: Callable[[Field, Any], Any]) -> Any:
+    """A copy in which each secret that is set has gone through `change`."""
+    if value is None or value is UNSET or not field.holds_secrets:
+        return value
+    if field.secret:
+        return change(field, value)
+    if isinstance(value, list):
+        return [map_secrets(field.item or field, item, change) for item in value]
+    if not isinstance(value, dict):
+        return value
+    below = {key: field.item or named(field.members(value), key) for key in value}
+    return {key: map_secrets(f, value[key], change) if f else value[key] for key, f in below.items()}
+
+
 def within(path: str, outer: str) -> bool:
     return not outer or path == outer or path.startswith(outer + ".")

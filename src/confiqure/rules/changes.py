@@ -56,12 +56,17 @@ def changes_between(place: Place, old: Any, new: Any) -> Iterator[Change]:
             for child, value in inside(place, new):
                 yield from changes_between(child, value_at(old, child.steps[-1:]), value)
             return
-    elif field.item and field.holds_objects and isinstance(old, list) and isinstance(new, list):
-        if len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) == 1:
-            for index, pair in enumerate(zip(old, new, strict=True)):
-                yield from changes_between(place.child(index, field.item), *pair)
-            return
+    elif field.item and field.holds_objects and (step := _only_edited_item(old, new)) is not None:
+        yield from changes_between(place.child(step, field.item), old[step], new[step])
+        return
     yield Change(place, old, new)
+
+
+def _only_edited_item(old: Any, new: Any) -> int | None:
+    if not (isinstance(old, list) and isinstance(new, list) and len(old) == len(new)):
+        return None
+    edited = [index for index, value in enumerate(new) if value != old[index]]
+    return edited[0] if len(edited) == 1 else None
 
 
 def touched(place: Place, old: Any, new: Any) -> Iterator[Change]:

@@ -18,9 +18,19 @@ from confiqure.rules.writes import Write, written
 
 Json = dict[str, Any]
 Route = Literal[
-    "model", "reader", "tap", "undo", "browser_tool", "consent", "secret", "pending", "tool", "host"
+    "model",
+    "reader",
+    "tap",
+    "undo",
+    "browser_tool",
+    "consent",  # a click on a consent card
+    "withdrawal",  # a click on the offer to clear what a withdrawn consent gated
+    "secret",  # the masked input
+    "pending",  # accepted before, and now tried again
+    "override",  # the result of a tool that replaces a built-in one
+    "tool",
+    "host",
 ]
-"""How a write came. `consent` and `secret` are those cards; `pending` is one that was accepted before."""
 
 BY_HOST: tuple[Route, ...] = ("tool", "host")
 
@@ -67,15 +77,15 @@ def refusal_of(playbook: Playbook, values: Json, change: Change, route: Route) -
     field, path = change.place.field, change.place.path
     if field.consent and route not in ("consent", "pending"):
         return Rejection(path, say("Only the user's own click on its card decides this."), "consent")
-    if route in BY_HOST or (route == "pending" and field.system_only):
+    if route in BY_HOST or (route in ("pending", "override") and field.system_only):
         return None
     if field.system_only:
         return Rejection(path, say("This is filled in automatically, not from the chat."), "system_only")
-    withdrawing = field.consent and change.new is not True
+    withdrawing = route == "withdrawal" or (field.consent and change.new is not True)
     if not withdrawing and (gate := closed_gate(field.gates, playbook.lookup(values))):
         return Rejection(path, say(gate.message), "gate")
-    removed_by_hand = route == "tap" and not change.new
-    if field.secret and route not in ("secret", "pending") and not removed_by_hand:
+    removed_by_hand = route in ("tap", "withdrawal") and not change.new
+    if field.secret and route not in ("secret", "pending", "override") and not removed_by_hand:
         return Rejection(path, say("This is a secret, so it goes only in the masked box."), "secret")
     return None
 

@@ -61,9 +61,11 @@ def tidied(root: Field, values: Json) -> Json:
             field, new = place.field, value
             if field.kind == "object" and value is UNSET and field.required and not field.nullable:
                 new = UNSET if field.variants else {}
-            if field.nullable and closed_gate(field.gates, read):
-                if (value is UNSET and field.required) or (value and any(_missing(place, value, read))):
-                    new = None
+            unaskable = field.nullable and closed_gate(field.gates, read)
+            if unaskable and (
+                field.required if value is UNSET else value and any(_missing(place, value, read))
+            ):
+                new = None
             if isinstance(new, dict | list) and (field.kind == "object" or field.holds_objects):
                 new = tidy(place, new)
             if new is not value:

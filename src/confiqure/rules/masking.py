@@ -28,7 +28,13 @@ TOKEN_SHAPES = re.compile(
     re.DOTALL,
 )
 URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}(?=@)")
-SECRET_WORDS = r"pass(?:word|wd|code|phrase)?|pwd?|pin|secret|token|(?:api|access|secret|private)[ _-]?key"
+SURE_WORDS = r"pass(?:word|wd|code|phrase)|pwd?|(?:api|access|secret|private)[ _-]?(?:key|token)"
+"""Whatever is said to be one of these is hidden. After the next ones, it must also look like a secret."""
+MAYBE_WORDS = r"pass|pin|secret|token"
+LINK = r"\s{0,9}[:=]\s{0,9}|(?:['’]s|\s{1,9}(?:is now|is|was|to|should be|will be))(?::\s{0,9}|\s{1,9})"
+ODD_WORD = re.compile(
+    r"(?!https?:|\S+@\S+\.\w)(?=\S{6})\S*(?:[a-zA-Z][\d!#$%^&*@]\S|[a-zA-Z]\d|\d[a-zA-Z]\S*\d)"
+)
 PLAIN_WORDS = re.compile(
     r"(?:not?|wrong|right|correct|incorrect|required|optional|expired|missing|set|empty|too|the|an?|still"
     r"|already|stored|saved|safe|secure|needed|changed|invalid|valid|now|on|off|ok|okay|fine|being|going|in"
@@ -41,26 +47,20 @@ PLAIN_WORDS = re.compile(
 def mask_typed(text: str, names: Iterable[str] = ()) -> str:
     """Hide known token shapes, and what follows "my password is". `names` are the class's own secrets."""
     text = URL_PASSWORD.sub(rf"\1{HIDDEN}", TOKEN_SHAPES.sub(HIDDEN, text))
-    label = "|".join([*(re.escape(name).replace(r"\ ", "[ _-]?") for name in names), SECRET_WORDS])
+    sure = "|".join([*(re.escape(name).replace(r"\ ", "[ _-]?") for name in names), SURE_WORDS])
     told = re.compile(
-        rf"(?<![a-z0-9])(?:{label})\b(?P<owner> (?:for|of|on|at) (?:\S{{1,80}} ){{0,3}}?\S{{1,80}}?)??"
-        r"(?:(?P<link>\s{0,9}[:=]\s{0,9}|(?:['’]s|\s{1,9}(?:is now|is|was|to|should be|will be))(?::\s{0,9}|\s{1,9}))"
-        r"|[ \t]{1,9}(?:- )?)(?=\S)",
+        rf"(?<![a-z0-9])(?:(?P<sure>{sure})|(?P<maybe>{MAYBE_WORDS}))\b"
+        rf"(?:(?: (?:for|of|on|at)(?: \S{{1,80}}){{1,4}}?)?(?P<link>{LINK})|[ \t]{{1,9}}(?:- )?)(?=\S)",
         re.IGNORECASE,
     )
     for match in told.finditer(text):
-        rest = text[match.end() :]
-        word = rest.split(maxsplit=1)[0].rstrip(".,?")
-        looks_secret = len(word) >= 6 and not word.isalpha() and not word.replace("-", "").isalpha()
-        spoken = match["link"] and not PLAIN_WORDS.match(rest)
-        if not rest.startswith(HIDDEN) and (spoken or looks_secret or _odd_word_follows(match["link"], rest)):
+        rest = text[match.end() : match.end() + 400]
+        odd = any(ODD_WORD.match(word) for word in rest.split()[: 4 if match["link"] else 1])
+        digits = (match["sure"] or match["maybe"].lower() == "pin") and re.match(r"\d{4}", rest)
+        stated = match["sure"] and match["link"] and not PLAIN_WORDS.match(rest)
+        if (odd or digits or stated) and not rest.startswith(HIDDEN):
             return text[: match.end()] + HIDDEN  # all the rest, since a passphrase may hold anything
     return text
-
-
-def _odd_word_follows(link: str | None, rest: str) -> bool:
-    """As in "the password is still hunter22"."""
-    return bool(link) and any(re.search(r"[a-zA-Z]\d|\d[a-zA-Z]{3}", word) for word in rest.split()[:4])
 
 
 class Scrubber:

@@ -211,7 +211,7 @@ def _codes(kind: str) -> dict[str, str]:
         codes = sorted(zoneinfo.available_timezones() - {"localtime"})
     elif kind == "country":
         groupings = {"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"}
-        codes = [code for code in english.territories if code.isalpha() and code not in groupings]
+        codes = [code for code in map(str, english.territories) if code.isalpha() and code not in groupings]
     else:
         codes = list(english.currencies)
     return {code.casefold(): code for code in codes}

@@ -98,7 +98,8 @@ def _new_value(field: Field, held: Any, write: Write, seal: Seal) -> Any:
     item, current = field.item, current or []
     given = [shaped(item, value, seal) for value in given]
     if write.op == "add":
-        fresh = given if field.holds_objects else [v for v in given if v not in current]
+        known = set() if field.holds_objects else set(map(repr, current))
+        fresh = [value for value in given if repr(value) not in known]
         return shaped(field, [*current, *fresh], seal)
     kept = [v for v in current if not any(_matches(item, v, unwanted) for unwanted in given)]
     if len(kept) == len(current):

@@ -4,28 +4,45 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import random
 import secrets
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
-from confiqure.errors import DefinitionError
+from confiqure.errors import Conflict, DefinitionError
 
 T = TypeVar("T")
+P = ParamSpec("P")
 Row = sa.Row[Any]
 
-THREADS = 8
+THREADS, RETRIES = 8, 100
 
 
 class Moved(Exception):
     """Something that a commit relied on has changed since it was read. Read again, and retry."""
+
+
+def retrying(work: Callable[P, Awaitable[T]]) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Run `work` again each time that it raises `Moved`."""
+
+    @functools.wraps(work)
+    async def again(*args: P.args, **kwargs: P.kwargs) -> T:
+        for attempt in range(RETRIES):
+            try:
+                return await work(*args, **kwargs)
+            except Moved:
+                await asyncio.sleep(random.uniform(0, 0.004 * attempt))
+        raise Conflict("Too many changes are being made at once. Try again.")
+
+    return again
 
 
 def new_id(prefix: str) -> str:

@@ -45,6 +45,7 @@ records = _table(
     # What an owner may have only once: empty for a single record, else the Identity of a live one.
     *_columns(sa.Text, "slot", nullable=True),
     *_columns(sa.JSON, "data wordings"),  # wordings: each accepted consent's path, to its text's hash
+    *_columns(sa.JSON, "labels"),  # for each Choices field, what its tool called the picked values
     *_columns(sa.Integer, "revision version"),
     *_columns(sa.Double, "created updated"),
     sa.Index("cq_records_slot", "workspace", "org", "user", "end", "slot", unique=True),
@@ -117,6 +118,8 @@ calls = _table(
     sa.Index("cq_calls_due", "status", "due"),
     sa.Index("cq_calls_conversation", "conversation"),
 )
+
+OPEN_CALLS = ("queued", "running", "waiting")
 
 # Events for the hook, in order within a `lane`. `status` is queued or failed; delivered ones are removed.
 outbox = _table(

@@ -1,0 +1,3 @@
+from confiqure.cli.main import main
+
+main()

@@ -1,0 +1,208 @@
+"""Changing the open record from a conversation, and saying what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from confiqure.chat.step import MAX_REMEMBERED, Step, option
+from confiqure.chat.views import changes_view
+from confiqure.errors import NotFound, Rejected, Rejection
+from confiqure.phrases import say
+from confiqure.playbook.fields import Field
+from confiqure.playbook.playbook import closed_gate
+from confiqure.playbook.values import UNSET, Place, places, value_at, within
+from confiqure.records.attempt import Proposal, Sealer
+from confiqure.records.change import Outcome, prepare
+from confiqure.records.commit import announce, commit
+from confiqure.rules.changes import Change, changes_between
+from confiqure.rules.decide import Route, decide
+from confiqure.rules.gaps import is_set
+from confiqure.rules.writes import Write
+from confiqure.store import tables
+from confiqure.store.database import Row, Tx
+from confiqure.tools.choices import ChoiceSource
+from confiqure.tools.permission import gate_message
+
+Json = dict[str, Any]
+
+PROPOSED: tuple[Route, ...] = ("model", "reader", "tap", "undo")
+MAX_BLOCKED = 20
+
+
+async def change(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
+    """Propose writes. With none, check the record again and save it if it is now valid."""
+    outcome = await weigh(step, writes, route)
+    settle(step, outcome, route)
+    return outcome
+
+
+async def weigh(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
+    record, work = step.record, step.work
+    if writes and route in PROPOSED and (message := gate_message("update_config", record)):
+        refused = [Rejection(write.path[:200], message, "tool_gate") for write in writes]
+        return Outcome(record, record, step.values, work.pending, rejections=refused)
+
+    async def member(field: Field, value: Any) -> Json:
+        searched = await step.store.read(
+            lambda tx: tx.one(tables.inputs, conversation=step.row.id, id="choices")
+        )
+        source = ChoiceSource(step.workspace, step.actor, record)
+        return await source.member(field, value, searched.body["queries"] if searched else ())
+
+    seen = step.seen.get(step.state.key or step.state.end)
+    proposal = Proposal(writes, route, work.pending, seen, None if route in ("tool", "override") else member)
+    return await prepare(step.store, step.workspace, step.actor, record, proposal)
+
+
+def settle(step: Step, outcome: Outcome, route: Route) -> None:
+    """Stage the commit, show the receipt, and note what to ask next."""
+    before, after, state, work = outcome.before, outcome.after, step.state, step.work
+    was = step.values
+    step.use(after, outcome.values)
+    work.pending = outcome.pending
+    if outcome.problems is not None:
+        work.problems = [problem for problem in outcome.problems if problem.rule != "missing"]
+    step.effects.append(lambda tx: commit(tx, step.store, step.actor, before, after, route, outcome.made))
+    if after.revision != before.revision:
+        step.seen[state.key or state.end] = after.values
+        state.browsing = False
+        state.summarise |= after.state == "live" and before.state == "draft"
+        if after.state == "live":
+            step.effects.append(
+                lambda tx: announce(tx, step.store, step.workspace, step.actor, [after], route)
+            )
+            state.saved = list(dict.fromkeys([*state.saved, after.key]))[-1000:]
+    chosen = [c for c in outcome.changes if not any(within(c.place.path, path) for path in outcome.made)]
+    undoable = route != "undo" and route in PROPOSED and any(_reversible(c.place.field) for c in chosen)
+    if undoable:
+        state.undoable = [*state.undoable, (state.end, after.key, after.revision)][-MAX_REMEMBERED:]
+    _receipt(step, chosen, "saved" if after.state == "live" else "draft", undoable)
+    _receipt(step, outcome.waiting, "pending", False)
+    step.reject(outcome.rejections)
+
+    changed = [leaf.place.path for c in (*outcome.changes, *outcome.waiting) for leaf in c.leaves()]
+    for card in step.cards_here():
+        paths = (
+            [card.path]
+            if card.path and "tool" not in card.kept
+            else [w["path"] for w in card.kept.get("writes", ())]
+        )
+        if any(within(path, outer) for path in paths for outer in changed):
+            step.close(card.id, answered=True)
+    again = {write.path for write in outcome.blocked} | set(changed)
+    offers = (
+        [w for w in outcome.blocked if _holds_no_secret(step, w)]
+        if route in ("model", "reader", "tap")
+        else []
+    )
+    work.blocked = ([write for write in work.blocked if write.path not in again] + offers)[-MAX_BLOCKED:]
+    work.to_ask = [
+        path for path in dict.fromkeys([*_just_opened(step, was), *work.to_ask]) if path not in changed
+    ]
+    leads = [r for r in outcome.rejections if r.rule in ("gate", "consent", "secret", "invalid", "choices")]
+    if leads and route in (*PROPOSED, "secret"):
+        state.lead = leads[0].path
+
+
+def _receipt(step: Step, changes: Sequence[Change], status: str, undoable: bool) -> None:
+    if changes:
+        record = step.record
+        where = {"key": record.key, "end": record.playbook.end, "revision": record.revision}
+        step.emit("receipt", **where, status=status, undo=undoable, changes=changes_view(step, changes))
+
+
+def _reversible(field: Field) -> bool:
+    return not (field.secret or field.consent or field.system_only)
+
+
+def _holds_no_secret(step: Step, write: Write) -> bool:
+    place = step.place(write.path)
+    return place is not None and not place.field.holds_secrets and not place.field.consent
+
+
+def _just_opened(step: Step, was: Json) -> list[str]:
+    playbook = step.playbook
+    if was == step.values or not any(field.gates for field in playbook.fields):
+        return []
+    then, now = playbook.lookup(was), playbook.lookup(step.values)
+    return [
+        p.path
+        for p in unanswered(step)
+        if closed_gate(p.field.gates, then) and not closed_gate(p.field.gates, now)
+    ]
+
+
+def unanswered(step: Step) -> list[Place]:
+    """The fields that the user could be asked for, and has not given."""
+    return [
+        place
+        for place, _ in places(step.playbook.root, step.values)
+        if place.field.kind != "object" and not place.field.system_only and not is_set(step.values, place)
+    ]
+
+
+def suggest(step: Step, writes: Sequence[Write], question: str = "", route: Route = "tap") -> bool:
+    """Offer writes for one tap. False if they would change nothing."""
+    decision = decide(
+        step.playbook, step.values, writes, "reader" if route == "tap" else route, Sealer(step.record)
+    )
+    changes = changes_view(step, changes_between(Place((), step.playbook.root), step.values, decision.values))
+    if not changes or not step.may_write:
+        return False
+    listed = "; ".join(f"{change['title']}: {change['newText']}" for change in changes)
+    kept = {"writes": [vars(write) for write in decision.accepted], "route": route}
+    buttons = [option(say("Yes"), True), option(say("No"), False)]
+    step.show(
+        "suggestion", f"{question or say('Did you mean this?')} {listed}", buttons, kept=kept, changes=changes
+    )
+    return True
+
+
+def discard(step: Step) -> None:
+    work, record = step.work, step.record
+    unused = [ref for ref in record.secrets if ref in str(work.pending) and ref not in str(record.values)]
+    step.effects += [lambda tx, ref=ref: tx.delete(tables.secrets, ref=ref) for ref in unused]
+    work.pending, work.problems, work.to_ask = [], [], []
+    step.use(record)
+    step.tell(say("I dropped the changes that were waiting."))
+
+
+async def undo(step: Step, key: str | None = None, revision: int | None = None) -> None:
+    """A new proposal under the same rules: the reverse of one revision, by default the user's last."""
+    state = step.state
+    if revision is None and step.work.pending:
+        return discard(step)
+    known = next(
+        (e for e in reversed(state.undoable) if key in (None, e[1]) and revision in (None, e[2])), None
+    )
+    end, key, revision = known or (state.end, key or step.record.key, revision)
+    if (end, key) != (state.end, step.record.key):
+        record = await step.fetch(end, key)
+        if record.key != key:
+            raise NotFound(say("There is no such record."))
+        step.use(record)
+    if message := gate_message("undo", step.record):
+        raise Rejected(message)
+    row = await step.store.read(lambda tx: _revision(tx, key, revision, step.actor.user))
+    state.undoable = [entry for entry in state.undoable if entry != known]
+    writes = []
+    for entry in reversed(row.changes if row else []):
+        place = step.place(entry["path"])
+        if entry.get("made") or place is None or not _reversible(place.field):
+            continue
+        if value_at(step.record.values, place.steps) != entry.get("new", UNSET):
+            raise Rejected(say("That has been changed again since, so I left it."), path=place.path)
+        writes.append(Write(place.path, entry.get("old", UNSET), "replace"))
+    if not writes:
+        return step.tell(say("There is nothing to undo."))
+    await change(step, writes, "undo")
+
+
+def _revision(tx: Tx, key: str, number: int | None, user: str) -> Row | None:
+    revisions = tables.revisions
+    if number is not None:
+        return tx.one(revisions, record=key, number=number)
+    mine = [revisions.c.record == key, revisions.c.user == user, revisions.c.route.in_(PROPOSED)]
+    last = tx.execute(revisions.select().where(*mine).order_by(revisions.c.number.desc()).limit(1)).first()
+    return last if last and last.route != "undo" else None

@@ -1,0 +1,54 @@
+"""The parts that every conversation shares."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from confiqure.chat.model import LanguageModel
+from confiqure.phrases import Translations
+from confiqure.reader.read import warm_up
+from confiqure.records.workspace import Actor, Workspace
+from confiqure.store.store import Store
+
+log = logging.getLogger("confiqure")
+
+
+@dataclass
+class Engine:
+    store: Store
+    workspace: Callable[[str], Awaitable[Workspace]]
+    """The workspace with this key, as it is now. Raises `NotFound`."""
+    model: LanguageModel | None = None
+    translations: Translations = field(default_factory=dict)
+    idle_timeout: float = 1800
+    transcript_retention: float | None = None
+    leases: dict[str, str] = field(default_factory=dict)
+    """The conversations whose turn runs in this process, each with its lease."""
+    tasks: set[asyncio.Task[Any]] = field(default_factory=set)
+    _warm: bool = False
+
+    async def may_use_model(self, workspace: Workspace, actor: Actor) -> bool:
+        """Asked before each call. When it says no, the chat goes on without the LLM."""
+        return True
+
+    def warm_up(self) -> None:
+        """Load the reader while the first user reads the greeting."""
+        if not self._warm:
+            self._warm = True
+            asyncio.get_running_loop().run_in_executor(None, warm_up)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Run apart from the request. What fails here is stored, so a worker takes it up again."""
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self.tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("Background work failed, and will be tried again", exc_info=error)

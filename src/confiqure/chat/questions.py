@@ -1,0 +1,101 @@
+"""Asking for one field, with the right card for its kind."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from confiqure.chat.step import Step, button, option
+from confiqure.chat.views import field_view, value_view, words
+from confiqure.phrases import say
+from confiqure.playbook.fields import lower_first
+from confiqure.playbook.playbook import wording_hash
+from confiqure.playbook.values import UNSET, Place, effective, value_at
+from confiqure.rules.gaps import missing
+from confiqure.rules.scalars import Invalid, wanted
+from confiqure.tools.choices import ChoiceSource
+
+Json = dict[str, Any]
+
+MAX_BUTTONS = 12
+
+
+async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
+    field, root = place.field, step.playbook.root
+    value = value_at(effective(root, step.values), place.steps)
+    needed = place in missing(root, step.values)
+    ways_out = [] if needed else [button(say("Skip") if value in (UNSET, None) else say("Keep it"), "skip")]
+    if step.work.pending:
+        ways_out.append(button(say("Cancel my change"), "discard"))
+    if field.consent:
+        yes, no = (say("Keep"), say("Withdraw")) if value is True else (say("Accept"), say("Decline"))
+        choices, kept = [option(yes, True), option(no, False)], {"wording": wording_hash(field)}
+        step.show("consent", field.consent["text"], choices, place.path, kept, title=say(place.title))
+    elif field.secret:
+        text = say("Enter the {title} in the masked box. It is stored encrypted.", title=_noun(place))
+        remove = (
+            [button(say("Remove it"), "edit", path=place.path, op="clear")]
+            if value and not field.required
+            else []
+        )
+        step.show("secret", text, remove + ways_out, place.path, secretKind=field.secret)
+    elif field.holds_objects and field.kind == "list":
+        add = button(say("Add one"), "ask", path=place.path)
+        step.show(
+            "question",
+            say("Do you want to add to {title}?", title=_noun(place)),
+            [add, *ways_out],
+            place.path,
+        )
+    else:
+        may_be_none = field.nullable and (field.required if needed else value not in (UNSET, None))
+        none = [option(say("None"), None)] if may_be_none else []
+        await ask_for(step, place, value, [*none, *ways_out, *extra])
+
+
+async def ask_for(
+    step: Step, place: Place, value: Any, extra: Sequence[Json], kept: Json | None = None
+) -> None:
+    """A plain question, about a field of the record or an argument of a tool."""
+    field, noun = place.field, _noun(place)
+    choices: list[Json] = []
+    if field.kind == "bool":
+        text = say("{title}: yes or no?", title=say(place.title))
+        choices = [option(say("Yes"), True), option(say("No"), False)]
+    elif field.kind == "choice":
+        text = say("Which {title} do you want?", title=noun)
+        choices = field_view(field)["choices"] if len(field.choices) <= MAX_BUTTONS else []
+    elif field.item:
+        text = say("What should be in {title}?", title=noun)
+    else:
+        text = say("What is the {title}?", title=noun)
+        if field.choices_tool and not kept:
+            with suppress(Invalid):
+                choices = (await ChoiceSource(step.workspace, step.actor, step.record).options(field, ""))[:6]
+    shown = {"field": field_view(field, place.path), "value": value_view(field, value)}
+    step.show("question", text, [*choices, *extra], place.path, kept, **shown)
+
+
+def ask_which(step: Step, place: Place, readings: Sequence[Any], kept: Json | None = None) -> None:
+    """For text that reads more than one way, such as 03/04."""
+    choices = [option(words(step, place.field, reading), reading) for reading in readings]
+    text = say("Which do you mean for the {title}?", title=_noun(place))
+    step.show(
+        "question", text, choices, place.path, kept, field=field_view(place.field, place.path), value=None
+    )
+
+
+def explanation(step: Step, place: Place) -> str:
+    """What a field is for, what it takes, and what it holds."""
+    field = place.field
+    value = value_at(effective(step.playbook.root, step.values), place.steps)
+    parts = [f"{say(place.title)}: {words(step, field, value)}.", say(field.description)]
+    if not (field.system_only or field.secret or field.consent or field.below()):
+        parts.append(say("It takes {wanted}.", wanted=wanted(field)))
+    return " ".join(filter(None, parts))
+
+
+def _noun(place: Place) -> str:
+    translated = say(place.title)
+    return lower_first(translated.replace(": ", " ")) if translated == place.title else translated

@@ -1,0 +1,53 @@
+"""Hiding what may be a secret in a typed message, before the message is stored or sent anywhere."""
+
+from __future__ import annotations
+
+import re
+
+from confiqure.chat.commands import fixed_command
+from confiqure.chat.step import Step
+from confiqure.rules.masking import HIDDEN, ODD_WORD, mask_typed
+
+_ASKS = r"what|what's|whats|why|how|where|which|who|when"
+_MAY_ASK = r"is|are|do|does|did|can|could|will|would|should|must|am"
+_QUESTION = re.compile(
+    rf"(?:(?:wait|sorry|but|and|so|hmm|ok)\W+)?(?:(?:{_ASKS})\b.*|(?:{_MAY_ASK}) .*\?)", re.I | re.S
+)
+_ORDER = re.compile(
+    r"(?:please )?(?:set|turn|switch|change|make|enable|disable|clear|show|open|add|run)\b", re.I
+)
+
+
+def is_question(text: str) -> bool:
+    plain = text.strip()
+    return bool(_QUESTION.fullmatch(plain)) and (
+        " " in plain or re.fullmatch(rf"(?:{_ASKS})\?+", plain, re.I) is not None
+    )
+
+
+def screened(step: Step, text: str) -> str:
+    names = [field.title.lower() for field in step.playbook.fields if field.secret]
+    if _secret_was_asked_for(step, names) and not _plainly_something_else(step, text):
+        return HIDDEN
+    hidden: str = step.record.scrub(mask_typed(text, names))
+    return hidden
+
+
+def _secret_was_asked_for(step: Step, names: list[str]) -> bool:
+    if step.current and step.current.kind == "secret":
+        return True
+    said = step.state.assistant.lower()
+    return step.state.model_asked and any(name in said for name in [*names, "password", "api key"])
+
+
+def _plainly_something_else(step: Step, text: str) -> bool:
+    if any(ODD_WORD.match(word) for word in text.split()):
+        return False
+    labels = [option["label"].casefold() for option in step.current.options] if step.current else []
+    if fixed_command(text) or text.strip().casefold() in labels:
+        return True
+    if is_question(text):
+        return text.rstrip().endswith("?")
+    others = {word for f in step.playbook.fields if not f.secret for word in f.title.lower().split()}
+    own = {word for f in step.playbook.fields if f.secret for word in f.title.lower().split()}
+    return bool(_ORDER.match(text.strip())) and bool((others - own) & set(text.lower().split()))

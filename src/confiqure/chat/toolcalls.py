@@ -1,0 +1,169 @@
+"""Host tools in a conversation. Every call takes one path: validate, gate, permission, gate again, record."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+from confiqure.chat.questions import ask_for
+from confiqure.chat.state import Form, OpenCard
+from confiqure.chat.step import Step, button, option
+from confiqure.errors import Rejected
+from confiqure.phrases import say
+from confiqure.playbook.catalog import HostTool, secret_source
+from confiqure.playbook.predicates import Lookup, unmet
+from confiqure.playbook.values import UNSET
+from confiqure.rules.scalars import Invalid
+from confiqure.store import tables
+from confiqure.store.database import new_id
+from confiqure.tools import calls
+from confiqure.tools.arguments import (
+    checked_arguments,
+    final_arguments,
+    missing_arguments,
+)
+from confiqure.tools.permission import grant_of, obstacle, policy
+
+Json = dict[str, Any]
+
+MAX_OPEN_PERMISSIONS = 20
+
+
+def tool_named(step: Step, name: str) -> HostTool | None:
+    return next((tool for tool in step.tools if tool.name == name), None)
+
+
+def prerequisites(step: Step, tool: HostTool, read: Lookup) -> list[str]:
+    """The fields that keep a tool closed."""
+    gated = [
+        path for gate in step.playbook.tool_gates.get(tool.name, ()) for path in unmet(gate.predicate, read)
+    ]
+    sources = [secret_source(step.playbook, parameter) for parameter in tool.secrets if parameter.required]
+    return gated + [source.path for source in sources if source and not read(source.path)]
+
+
+async def is_running(step: Step, tool: HostTool) -> bool:
+    if any(
+        event["type"] == "tool" and event["name"] == tool.name and event["status"] == "running"
+        for event in step.events
+    ):
+        return True
+    out = tables.calls.select().where(
+        tables.calls.c.conversation == step.row.id, tables.calls.c.status != "ended"
+    )
+    return any(call.tool == tool.name for call in await step.store.read(lambda tx: tx.execute(out).all()))
+
+
+def check_open(step: Step, tool: HostTool) -> None:
+    if reason := obstacle(tool, step.record, step.actor):
+        step.state.lead = next(
+            iter(prerequisites(step, tool, step.playbook.lookup(step.record.values))), None
+        )
+        raise Rejected(reason)
+
+
+async def start(step: Step, tool: HostTool, given: Json | None = None) -> None:
+    """Begin a call for a person: its missing arguments are asked for as fields are."""
+    check_open(step, tool)
+    step.state.form = Form(tool=tool.name, arguments=checked_arguments(tool, given or {}, step.record))
+    await fill_form(step)
+
+
+async def fill_form(step: Step) -> None:
+    form = step.state.form
+    tool = form and tool_named(step, form.tool)
+    if form and tool and (gaps := missing_arguments(tool, form.arguments)):
+        return await ask_for(step, gaps[0], UNSET, [button(say("Cancel"), "skip")], {"tool": tool.name})
+    step.state.form = None
+    if form and tool:
+        try:
+            await request(step, tool, form.arguments, by_model=False)
+        except Rejected as refused:
+            step.reject(refused.rejections)
+
+
+async def request(step: Step, tool: HostTool, given: Json, by_model: bool) -> str:
+    """Gives the call's id. Raises `Rejected` with a reason fit for a model or a person."""
+    try:
+        arguments = checked_arguments(tool, given, step.record)
+    except Invalid as error:
+        raise Rejected(str(error)) from None
+    check_open(step, tool)
+    if gaps := missing_arguments(tool, arguments):
+        raise Rejected(say("{title} is needed first.", title=gaps[0].path))
+    call = {"id": new_id("call"), "tool": tool.name, "arguments": arguments, "by_model": by_model}
+    answer = await policy(step.workspace, tool, arguments, step.record, step.actor)
+    if answer == "deny":
+        raise Rejected(say("That is not allowed."))
+    if answer == "allow" or grant_of(tool, arguments, step.record) in step.state.grants:
+        _dispatch(step, tool, call)
+    elif sum(card.kind == "permission" for card in step.state.cards.values()) >= MAX_OPEN_PERMISSIONS:
+        raise Rejected(say("Too many requests are waiting for an answer."))
+    else:
+        _ask_permission(step, tool, call)
+    return str(call["id"])
+
+
+def _ask_permission(step: Step, tool: HostTool, call: Json) -> None:
+    buttons = [
+        option(say("Allow once"), "once"),
+        option(say("Allow in this conversation"), "conversation"),
+        option(say("Don't allow"), False),
+    ]
+    step.show(
+        "permission",
+        say("May I run “{tool}”?", tool=say(tool.title)),
+        buttons,
+        kept=call,
+        tool=tool.name,
+        description=say(tool.spec.description),
+        arguments=call["arguments"],
+        secrets=[say(parameter.title) for parameter in tool.secrets],
+    )
+
+
+async def answer_permission(step: Step, card: OpenCard, value: Any) -> None:
+    call, tool = card.kept, tool_named(step, card.kept["tool"])
+    reason = None if value and tool else say("You did not allow it.")
+    if tool and not reason:
+        reason = obstacle(tool, step.record, step.actor)
+    if tool is None or reason:
+        return report(
+            step, call, "denied", reason or "", f"Not run. {reason}" if value else "The user refused."
+        )
+    if value == "conversation":
+        step.state.grants.append(grant_of(tool, call["arguments"], step.record))
+    _dispatch(step, tool, call)
+
+
+def _dispatch(step: Step, tool: HostTool, call: Json) -> None:
+    record, actor, body = step.record, step.actor, {**call, "cause": step.cause}
+    step.effects.append(lambda tx: calls.record_call(tx, step.store, call["id"], tool, record, actor, body))
+    step.emit("tool", call=call["id"], name=tool.name, title=say(tool.title), status="running", text="")
+    step.started_call |= not tool.spec.replies_later
+    if tool.spec.replies_later:
+        _note(step, call, "Started. Its result will come later; do not call it again.")
+    elif not tool.spec.server_side:
+        step.show(
+            "browser_tool",
+            say(tool.title),
+            kept={"call": call["id"]},
+            tool=tool.name,
+            input=final_arguments(tool, call["arguments"], {}, record),
+            sessionId=secrets.randbits(48),
+            idempotent=tool.spec.idempotent,
+            timeoutMs=round(tool.spec.seconds * 1000),
+        )
+
+
+def report(step: Step, call: Json, status: calls.Status, text: str, for_model: str) -> None:
+    tool = step.workspace.catalog.tools.get(call["tool"])
+    title = say(tool.title) if tool else call["tool"]
+    step.emit("tool", call=call["id"], name=call["tool"], title=title, status=status, text=text)
+    _note(step, call, for_model)
+    step.consult_model = call["by_model"] and not step.state.awaiting
+
+
+def _note(step: Step, call: Json, result: str) -> None:
+    step.state.awaiting = [other for other in step.state.awaiting if other != call["id"]]
+    step.note("tool", result, id=new_id("call"), name=call["tool"], arguments=call["arguments"])

@@ -1,0 +1,152 @@
+"""A typed message: a command, a button's label, or words for the reader. What is left goes to the model."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+
+from confiqure.chat import editing
+from confiqure.chat.actions import Action, perform
+from confiqure.chat.answers import answer, give_argument
+from confiqure.chat.commands import command, trimmed
+from confiqure.chat.questions import ask_which, explanation
+from confiqure.chat.screening import is_question
+from confiqure.chat.step import Step, button
+from confiqure.chat.tool_search import search_tools
+from confiqure.chat.views import usable_tools
+from confiqure.errors import BadInput, NotFound
+from confiqure.phrases import say
+from confiqure.playbook.fields import fields_of
+from confiqure.reader.read import read, read_value, yes_or_no
+from confiqure.reader.reading import Reading
+from confiqure.rules.gaps import missing
+from confiqure.rules.masking import HIDDEN
+from confiqure.rules.writes import Write
+
+ORDINAL = re.compile(
+    r"(?:the |number |option |#)?(?:\d\d?(?:st|nd|rd|th)?|first|second|third|\w+th|last)(?: one)?", re.I
+)
+
+
+async def take_message(step: Step, text: str, masked: bool, with_model: bool) -> None:
+    state = step.state
+    for_model, state.model_asked = with_model and state.model_asked, False
+    if masked:
+        return await _after_masking(step, text)
+    try:
+        if not for_model and await _pressed(step, text):
+            return
+        if found := await command(step, text):
+            action, text = found
+            await perform(step, action)
+            if not text or step.record.state != "new":
+                return
+            state.asked = [place.path for place in missing(step.playbook.root, {})[:1]]
+            state.assistant = ""
+    except (BadInput, NotFound) as error:
+        return step.tell(str(error))
+    if state.form:
+        return await _argument(step, text)
+    reading = await asyncio.to_thread(read, text, step.situation())
+    if with_model and (for_model or not reading.settled):
+        step.consult_model = True
+    else:
+        await _act_on(step, text, reading)
+
+
+async def _after_masking(step: Step, text: str) -> None:
+    step.tell(
+        say("That looked like a secret, so I hid it and did not keep it. Secrets go in the masked box.")
+    )
+    said = text.removesuffix(HIDDEN).lower()
+    secrets = [field for field in step.playbook.root.leaves() if field.secret]
+    meant = [field for field in secrets if field.title.lower() in said] or secrets
+    if step.current and step.current.kind == "secret":
+        step.stay()
+    elif len(meant) == 1 and step.may_write:
+        await perform(step, Action(action="ask", path=meant[0].path))
+    else:
+        step.stay()
+
+
+async def _pressed(step: Step, text: str) -> bool:
+    """Typing what a button says presses it. Consent, permission and deletion take a real click."""
+    card = step.current
+    if card is None:
+        return False
+    agreed = yes_or_no(text)
+    if card.kind in ("consent", "permission", "delete"):
+        if agreed is not None:
+            step.tell(say("Please answer that one with its buttons."))
+            step.stay()
+        return agreed is not None
+    labels = [option["label"] for option in card.options]
+    meant = [label for label in labels if label.casefold() == trimmed(text).casefold()]
+    values = [option["value"] for option in card.options]
+    if card.kind == "suggestion" and agreed is not None:
+        meant = [labels[values.index(agreed)]]
+    elif not meant and "field" not in card.shown and labels and len(text) < 40:
+        if agreed is False and {"$action": "finish"} in values:
+            meant = [labels[values.index({"$action": "finish"})]]
+        elif ORDINAL.fullmatch(trimmed(text)):
+            menu = fields_of({"properties": {"pick": {"enum": labels}}})
+            meant = await asyncio.to_thread(read_value, text, menu.children["pick"], step.situation(menu, {}))
+    if len(meant) != 1:
+        return False
+    await answer(step, card.id, values[labels.index(meant[0])], typed=True)
+    return True
+
+
+async def _argument(step: Step, text: str) -> None:
+    form, card = step.state.form, step.current
+    if form and card and card.path and "tool" in card.kept and not is_question(text):
+        step.close(card.id, answered=True)
+        await give_argument(step, form.tool, card.path, text)
+    elif card and (about := card.shown.get("field", {}).get("description")):
+        step.tell(about)
+
+
+async def _act_on(step: Step, text: str, reading: Reading) -> None:
+    """Sure writes go on, unsure ones become a suggestion, and failing that the chat asks."""
+    asked = list(step.state.asked)
+    sure = {**reading.invalid, **reading.writes}
+    if sure:
+        outcome = await editing.change(step, _writes(sure), "reader")
+        if not outcome.rejections:
+            step.work.to_ask = [path for path in step.work.to_ask if path not in sure]
+            if not (outcome.changes or outcome.waiting):
+                step.tell(say("That is how it is set already."))
+    for path, readings in reading.ambiguous.items():
+        if place := step.place(path):
+            return ask_which(step, place, readings)
+    if reading.suggested and editing.suggest(step, _writes(reading.suggested)):
+        return
+    if sure:
+        return
+    named = [place for path in [*reading.suggested, *reading.mentioned] if (place := step.place(path))]
+    question = is_question(text)
+    if question and (about := named or [place for path in asked if (place := step.place(path))]):
+        step.tell("\n".join(explanation(step, place) for place in about[:3]))
+        return step.stay()
+    if len(named) == 1 and step.may_write:
+        return await perform(step, Action(action="ask", path=named[0].path))
+    if not reading.settled:
+        await _not_understood(step, text, [button(say(p.title), "ask", path=p.path) for p in named[:5]])
+    step.stay()
+
+
+async def _not_understood(step: Step, text: str, buttons: list[dict[str, object]]) -> None:
+    tools = {tool.name: tool for tool in usable_tools(step)}
+    if tools and (not step.state.asked or len(text.split()) > 2):
+        found = await search_tools(list(tools.values()), text, 3)
+        buttons += [button(say(tools[name].title), "run_tool", name=name) for name in found]
+    if buttons:
+        step.show("question", say("Did you mean one of these?"), [*buttons, button(say("No"), "resume")])
+    elif step.state.asked and (place := step.place(step.state.asked[0])) and not place.field.consent:
+        step.tell(say("I did not catch that.") + " " + explanation(step, place))
+    else:
+        step.tell(say("I did not catch that. Name a setting and its value, or use the buttons."))
+
+
+def _writes(values: dict[str, object]) -> list[Write]:
+    return [Write(path, value, "clear" if value is None else "set") for path, value in values.items()]

@@ -1,0 +1,1 @@
+"""A small host: the back office of an online seller. `confiqure demo` serves it."""
