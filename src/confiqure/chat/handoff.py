@@ -18,6 +18,8 @@ Json = dict[str, Any]
 
 
 class HandOff(BaseModel):
+    id: str | None = Field(None, pattern=r"^[\w-]{8,100}$")
+    """The id of the message that the intent becomes."""
     intent: str | None = Field(None, max_length=MAX_MESSAGE)
     referentKeys: list[Annotated[str, Field(max_length=200)]] | None = Field(None, max_length=8)
     data: Json | None = None
@@ -52,7 +54,7 @@ async def submit(conversation: Conversation, given: HandOff) -> Json:
         rejections = [{"fieldId": r.path, "reason": r.reason} for r in refused.rejections[:100]]
         return {"ok": False, "confiqureKey": None, "itemCount": 0, "rejections": rejections}
     if given.intent and given.intent.strip():
-        await conversation.post(new_id("intent"), given.intent)
+        await conversation.post(given.id or new_id("intent"), given.intent)
     count = sum(len(value) if isinstance(value, list) else 1 for value in data.values())
     return {"ok": True, "confiqureKey": key, "itemCount": count, "rejections": []}
 

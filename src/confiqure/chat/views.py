@@ -105,12 +105,17 @@ def view(step: Step) -> Json:
         "description": say(playbook.root.description),
         "multi": playbook.multi,
         "readOnly": not step.may_write,
+        "canDelete": _may_delete(step),
         "endpoints": [
             {"end": p.end, "title": say(p.title)} for p in step.reachable if len(step.reachable) > 1
         ],
         "tools": tools,
         "record": None if step.state.browsing and record.state == "new" else _record_view(step),
     }
+
+
+def _may_delete(step: Step) -> bool:
+    return step.playbook.multi and step.may_write and not step.playbook.spec.protect
 
 
 def _record_view(step: Step) -> Json:
@@ -125,10 +130,7 @@ def _record_view(step: Step) -> Json:
         "status": "repair" if broken else record.state,
         "revision": record.revision,
         "pending": bool(work.pending),
-        "canDelete": step.playbook.multi
-        and step.may_write
-        and record.state != "new"
-        and not step.playbook.spec.protect,
+        "canDelete": _may_delete(step) and record.state != "new",
         "progress": {"done": done, "total": done + counted.count("missing")},
         "fields": rows,
     }

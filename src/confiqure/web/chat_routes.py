@@ -85,6 +85,7 @@ async def open_conversation(request: Request, grant: Granted, body: Opening | No
         "id": opened.id,
         "title": translated.get(home.title, home.title),
         "resumed": resumed,
+        "lastEventId": (await opened.look()).row.seq,
         "user": grant.actor.user,
         "locale": locale,
         "browserTools": lookups.browser_tools(workspace, home),

@@ -7,6 +7,7 @@ import hashlib
 import html
 import logging
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from string import Template
 
 from fastapi import APIRouter, Request, Response
 
-from confiqure.errors import NotFound
+from confiqure.errors import DefinitionError, NotFound
 
 router = APIRouter(include_in_schema=False)
 
@@ -95,7 +96,7 @@ async def chat_page(request: Request, ws: str, slug: str, theme: str = "auto") -
     workspace = await request.app.state.engine.workspace(ws)
     if slug not in workspace.catalog.slugs:
         raise NotFound(f"There is no chat at {slug[:80]!r}.")
-    origins = list(workspace.origins) or (LOOPBACK_ORIGINS if _on_loopback(request) else [])
+    origins = checked_origins(workspace.origins) or (LOOPBACK_ORIGINS if _on_loopback(request) else [])
     folder = f"../assets/{version()}"
     modules = [name for name in assets() if name.endswith(".js") and name != "embed.js"]
     page = Template(assets()["chat.html"].body.decode()).substitute(
@@ -107,6 +108,19 @@ async def chat_page(request: Request, ws: str, slug: str, theme: str = "auto") -
     policy = " ".join([f"{POLICY}; frame-ancestors 'self'", *origins])
     headers = {"Cache-Control": "no-store", "Content-Security-Policy": policy}
     return Asset.of(".html", page.encode()).response(request, headers)
+
+
+def checked_origins(given: Iterable[str]) -> list[str]:
+    """Spelt as browsers spell them, since they go into a header and are compared as text."""
+    origins = []
+    for origin in given:
+        plain = re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", origin.strip().rstrip("/").lower())
+        if not re.fullmatch(r"\*|https?://(\*\.)?[a-z0-9.-]+(:([0-9]+|\*))?", plain):
+            raise DefinitionError(
+                f"allowed_origins: {origin!r} is not an origin. Write it as https://app.example.com, with no path."
+            )
+        origins.append(plain)
+    return origins
 
 
 def _on_loopback(request: Request) -> bool:

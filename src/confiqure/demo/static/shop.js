@@ -18,13 +18,20 @@ function element(tag, className, ...children) {
 
 /** The browser tool. @type {confiqure.ToolHandler} */
 async function pickProducts({ query }, { progress, signal }) {
-  /** @type {{sku: string, name: string, price: string}[]} */
+  /** @type {{sku: string, name: string, price: number}[]} */
   const products = await get("products");
   const dialog = /** @type {HTMLDialogElement} */ (document.querySelector("dialog"));
   const filter = /** @type {HTMLInputElement} */ (byId("filter"));
   const rows = products.map(({ sku, name, price }) => {
     const tick = Object.assign(document.createElement("input"), { type: "checkbox", value: sku });
-    return element("label", "", tick, element("span", "", name), element("code", "", sku), `$${price}`);
+    return element(
+      "label",
+      "",
+      tick,
+      element("span", "", name),
+      element("code", "", sku),
+      element("b", "", `$${price.toFixed(2)}`),
+    );
   });
   const matches = (/** @type {Element} */ row) =>
     row.textContent?.toLowerCase().includes(filter.value.trim().toLowerCase());
@@ -50,7 +57,7 @@ let dark =
   (sessionStorage.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
 
 function showChat() {
-  const end = currentEnd();
+  const end = (watched = currentEnd());
   const theme = dark ? "dark" : "light";
   document.documentElement.style.colorScheme = theme;
   byId("theme").ariaPressed = `${dark}`;
@@ -73,14 +80,18 @@ const highlight = (code) =>
     .split(PYTHON)
     .map((part, index) => element("span", ["", "text", "value", "class"][index % 4], part ?? ""));
 
-let shown = "";
+/** The chat can move between endpoints, so the one that changed last is shown. */
+let watched = "";
+let [shown, earlier] = ["", /** @type {any} */ (null)];
 
 async function readBack() {
   const answers = await Promise.all([get("records"), get("events")]).catch(() => undefined);
-  const state = JSON.stringify([currentEnd(), answers]);
+  const state = JSON.stringify([watched, answers]);
   if (!answers || state === shown) return;
   shown = state;
-  const { call, repr } = answers[0][currentEnd()];
+  watched = ENDS.find((end) => earlier && earlier[end].repr !== answers[0][end].repr) ?? watched;
+  earlier = answers[0];
+  const { call, repr } = earlier[watched];
   byId("record").replaceChildren(
     element("span", "prompt", ">>> "),
     ...highlight(`${call}\n${repr ?? "None"}`),

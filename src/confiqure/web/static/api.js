@@ -54,18 +54,16 @@ export async function begin(tab) {
   return conversation;
 }
 
-const ownInputs = new Set();
-let unnamed = 0;
-
-/** Whether an input came from this page, and not from a copy of its tab. @param {string} id */
-export const isOwn = (id) => unnamed > 0 || ownInputs.has(id);
+/** The inputs that came from this tab, and not from a copy of it. */
+export const ownInputs = new Set();
 
 /** Sends what the user did. @param {string} path @param {{id?: string} & Record<string, unknown>} body */
 export async function submit(path, body) {
   ownInputs.add(body.id);
-  if (!body.id) unnamed++;
-  const answer = await request(path, body).finally(() => body.id || unnamed--);
+  const answer = await request(path, body);
   ownInputs.add(answer?.id);
+  // A card's answer gets its id from the engine, and its events may have come first.
+  dispatchEvent(new Event("submitted"));
   return answer;
 }
 

@@ -7,12 +7,15 @@ import { choicesOf, control, hasPicker } from "./inputs.js";
 /** @typedef {(value: unknown) => void} Answer */
 
 /** @param {Choice} option */
-const isCommand = ({ value }) => Boolean(value?.$action);
+const isAnswer = ({ value }) => value !== null && !value.$action;
+
+/** @param {Choice} option */
+const isWayOut = ({ value }) => ["skip", "discard", "menu"].includes(value?.$action);
 
 /** @param {Choice[]} options @param {Answer} answer @param {string} [look] of the first one */
 const buttons = (options, answer, look = "primary") =>
   options.map((option, index) =>
-    button(isCommand(option) ? "quiet" : index ? "" : look, () => answer(option.value), option.label),
+    button(isWayOut(option) ? "quiet" : index ? "" : look, () => answer(option.value), option.label),
   );
 
 /** @param {Child[]} children */
@@ -24,23 +27,23 @@ const heading = (name, text) => h("h2", {}, icon(name), h("span", {}, text));
 /** @param {Card<"question">} card @param {Answer} answer */
 function question({ field, value, options }, answer) {
   const offered = field && choicesOf(field);
-  const picks =
-    offered && (field.kind === "list" || offered.length > options.filter((o) => !isCommand(o)).length);
+  const picks = offered && (field.kind === "list" || offered.length > options.filter(isAnswer).length);
   if (!field || !(picks || hasPicker(field))) {
     const chips = options.map((option) => {
       const chip = button(
-        isCommand(option) && field ? "quiet" : "chip",
+        isWayOut(option) ? "quiet" : option.value?.$action === "finish" ? "chip.primary" : "chip",
         () => answer(option.value),
         option.label,
       );
-      if (field && option.value === value) chip.prepend(icon("check"), h("span.unseen", {}, t("Now:"), " "));
+      if (field && value !== null && option.value === value)
+        chip.prepend(icon("check"), h("span.unseen", {}, t("Now:"), " "));
       return chip;
     });
     return chips.length ? actions(chips) : null;
   }
   const { node, read } = control(field, value);
   const send = () => (read() === undefined ? node.querySelector("input")?.focus() : answer(read()));
-  const others = picks || field.searchable ? options.filter(isCommand) : options;
+  const others = picks || field.searchable ? options.filter((option) => !isAnswer(option)) : options;
   const entry = form(
     send,
     node,
@@ -68,7 +71,7 @@ function secret({ text, options }, answer) {
   const entry = form(
     () => answer(input.value),
     h("div.inline", {}, input, reveal),
-    h("p.note", {}, t("It is stored encrypted, and never shown in the chat.")),
+
     actions(h("button.primary", {}, t("Save securely")), buttons(options, answer, "")),
   );
   entry.className = "stack";
@@ -81,9 +84,15 @@ function parts(card, answer) {
   const choose = (look = "primary") => actions(buttons(card.options, answer, look));
   switch (card.kind) {
     case "question":
-      return [h("p.said", {}, card.text), question(card, answer)];
-    case "suggestion":
-      return [[heading("edit", card.text), changeList(card.changes)], choose()];
+      return [
+        h("div.said", {}, h("p", {}, card.text), h("p.note", {}, card.field?.description)),
+        question(card, answer),
+      ];
+    case "suggestion": {
+      // Its text ends with the changes in words, for front ends that cannot draw them.
+      const asked = card.text.split(` ${card.changes[0]?.title}: `)[0];
+      return [[heading("edit", asked), changeList(card.changes)], choose()];
+    }
     case "consent":
       return [[heading("shield", card.title), h("blockquote", {}, card.text)], choose()];
     case "secret":

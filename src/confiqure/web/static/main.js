@@ -1,6 +1,6 @@
 // Starts the chat page and wires its parts together.
 
-import { Problem, begin, follow, isOwn, reconnect, submit } from "./api.js";
+import { Problem, begin, follow, reconnect, submit } from "./api.js";
 import { box, composer, warn } from "./composer.js";
 import { announcer, button, fill, h, icon, newId, phrases, t } from "./dom.js";
 import { hear, loader, params, tell } from "./host.js";
@@ -61,7 +61,7 @@ function close(reason) {
 function takeHandOff() {
   hear("submit", async ({ intent, referentKeys, data }) => {
     const failed = (/** @type {Error} */ error) => ({ ok: false, error: error.message });
-    tell("submit-result", await submit("/submit", { intent, referentKeys, data }).catch(failed));
+    tell("submit-result", await submit("/submit", { id: newId(), intent, referentKeys, data }).catch(failed));
   });
   if (params.has("ps")) tell("submit-ready");
 }
@@ -93,7 +93,8 @@ function draw(conversation) {
 /** @param {Conversation} conversation */
 function run(conversation) {
   const refresh = draw(conversation);
-  let [caughtUp, ownTurn, lost] = [false, true, -1];
+  let [caughtUp, lost] = [false, -1];
+  const runCalls = () => caughtUp && startCalls(conversation, showCall);
 
   function ready() {
     caughtUp = true;
@@ -110,11 +111,10 @@ function run(conversation) {
     trackCall(event, caughtUp);
     if (event.type === "closed") close(event.reason);
     if (caughtUp) {
-      if (event.type === "user") ownTurn = isOwn(event.id);
       if (event.type === "complete") tell("complete", { confiqureKeys: event.confiqureKeys });
       if (event.type === "turn" || event.type === "receipt") refresh();
     } else if (id >= conversation.lastEventId) ready();
-    if (caughtUp && ownTurn) startCalls(conversation, showCall);
+    runCalls();
   }
 
   /** @param {Problem} [problem] */
@@ -129,6 +129,7 @@ function run(conversation) {
     if (status === 401) report(problem);
   }
 
+  addEventListener("submitted", runCalls);
   addEventListener("focus", () => caughtUp && lost < 0 && refresh());
   follow(onEvent, onState, () => caughtUp && !loader.courier && isIdle());
 }

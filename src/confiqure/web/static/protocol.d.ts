@@ -138,7 +138,9 @@ interface EventParts {
   closed: { reason: string };
 }
 
-type ChatEvent<K extends keyof EventParts = keyof EventParts> = { [P in K]: { type: P } & EventParts[P] }[K];
+type ChatEvent<K extends keyof EventParts = keyof EventParts> = {
+  [P in K]: { type: P; cause: string } & EventParts[P];
+}[K];
 
 /** The element that "button" or "button.primary" makes. */
 type ElementOf<S> = S extends keyof HTMLElementTagNameMap

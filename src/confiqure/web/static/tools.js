@@ -1,11 +1,11 @@
 // Browser tools: each call goes to the host page once, and its result back to the engine.
 
-import { Problem, submit, workspace } from "./api.js";
+import { Problem, ownInputs, submit, workspace } from "./api.js";
 import { t } from "./dom.js";
 import { hear, loader, tell } from "./host.js";
 
 /** Open calls by session id. `old` ones were open before this page loaded, and may have been started.
- * @type {Map<number, {card: Card<"browser_tool">, old: boolean, taken?: boolean}>} */
+ * @type {Map<number, {card: Card<"browser_tool">, cause: string, old: boolean, taken?: boolean}>} */
 const calls = new Map();
 
 /** Tries until the engine has answered, since the tool's work cannot be done again.
@@ -31,8 +31,9 @@ export const cancelCall = (card) => deliver(card.sessionId, { error: t("It was c
 
 /** @param {ChatEvent} event @param {boolean} isNew */
 export function trackCall(event, isNew) {
+  if (!isNew) ownInputs.add(event.cause);
   if (event.type === "card" && event.card.kind === "browser_tool" && !calls.has(event.card.sessionId))
-    calls.set(event.card.sessionId, { card: event.card, old: !isNew });
+    calls.set(event.card.sessionId, { card: event.card, cause: event.cause, old: !isNew });
   for (const [sessionId, { card }] of calls)
     if (event.type === "card_closed" && card.id === event.id) {
       calls.delete(sessionId);
@@ -51,9 +52,10 @@ function alone(name, work) {
  * @param {Conversation} conversation @param {(card: Card<"browser_tool">) => void} show */
 export function startCalls({ id, user }, show) {
   for (const [sessionId, call] of calls) {
-    const { card, old, taken } = call;
+    const { card, cause, old, taken } = call;
     show(card);
-    if (taken || loader.courier || loader.running.includes(`${id}:${sessionId}`)) continue;
+    if (taken || !ownInputs.has(cause) || loader.courier || loader.running.includes(`${id}:${sessionId}`))
+      continue;
     call.taken = true;
     alone(`confiqure:${card.id}`, () => {
       if (!calls.has(sessionId)) return;

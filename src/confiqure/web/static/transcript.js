@@ -169,7 +169,7 @@ export function show(event, isNew) {
   live = isNew;
   handlers[event.type]?.(event);
   dots.hidden = !waiting.size || Boolean(draft.firstChild);
-  setBusy(waiting.size > 0);
+  setBusy(waiting.size > 0 || Boolean(draft.firstChild));
   const last = [...cards.values()].at(-1)?.card;
   setHint(last?.kind === "question" ? last.field : undefined);
   if (isNew && (event.type === "turn" || event.type === "card")) moveFocus();
