@@ -1,0 +1,1 @@
+"""Java sources become a manifest. They are only read: nothing is compiled or run."""

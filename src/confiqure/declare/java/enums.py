@@ -1,0 +1,75 @@
+"""What each constant of an enum is in JSON."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from tree_sitter import Node
+
+from confiqure.declare.java.annotations import annotations_of, first
+from confiqure.declare.java.classes import JavaClass
+from confiqure.declare.java.constants import Computed, evaluate
+from confiqure.declare.java.properties import assignments, explicit_name
+from confiqure.declare.java.source import part, parts, text
+
+OWN_NAME = re.compile(r"name\(\)(?:\.to(Lower|Upper)Case\([\w.]*\))?")
+
+
+def json_values(enum: JavaClass) -> dict[str, Any]:
+    """By the constants' names: each one's `@JsonProperty`, or the enum's `@JsonValue`, or else its name."""
+    if not enum.constants:
+        raise enum.error(enum.node, f"{enum.name} has no constants to choose from.")
+    source = _json_value(enum)
+    values = {}
+    for name, node in enum.constants.items():
+        given = explicit_name(annotations_of(enum, node, "constant"))
+        try:
+            values[name] = _value_from(enum, node, source) if source is not None else given or name
+        except Computed:
+            raise enum.error(
+                node,
+                f"the @JsonValue of {name} cannot be worked out. Let it be a field that is given a constant.",
+            ) from None
+    return values
+
+
+def _json_value(enum: JavaClass) -> str | None:
+    """The field that is marked `@JsonValue`, or the expression that such a method returns."""
+    for name, (node, _) in enum.fields.items():
+        if first(annotations_of(enum, node, "constant"), "JsonValue"):
+            return name
+    marked = {
+        text(part(method, "name"))
+        for cls in enum.lineage
+        for method in cls.methods
+        if first(annotations_of(cls, method, "method"), "JsonValue")
+    }
+    for method in enum.methods:
+        if text(part(method, "name")) in marked:
+            body = parts(method.child_by_field_name("body"))
+            returned = parts(body[0]) if [step.type for step in body] == ["return_statement"] else []
+            return "".join(text(returned[0]).split()).removeprefix("this.") if returned else ""
+    return next((name[3:4].lower() + name[4:] for name in marked), None)  # Lombok writes the getter
+
+
+def _value_from(enum: JavaClass, constant: Node, expression: str) -> Any:
+    if match := OWN_NAME.fullmatch(expression):
+        name = text(part(constant, "name"))
+        return {"Lower": name.lower(), "Upper": name.upper(), None: name}[match[1]]
+    arguments = parts(constant.child_by_field_name("arguments"))
+    given = dict(zip(_receivers(enum, len(arguments)), arguments, strict=False))
+    value = evaluate(enum, given[expression]) if expression in given else None
+    if not isinstance(value, str | int | float):
+        raise Computed
+    return value
+
+
+def _receivers(enum: JavaClass, arity: int) -> list[str]:
+    """The field that each argument of the constructor goes to. Lombok's takes them in declared order."""
+    constructors = [parts(part(node, "parameters")) for node in enum.declared("constructor_declaration")]
+    if not constructors:
+        return [name for name, (_, own) in enum.fields.items() if not own.child_by_field_name("value")]
+    fields = {text(value): name for name, value in assignments(enum, arity).items()}
+    listed = next((found for found in constructors if len(found) == arity), [])
+    return [fields.get(text(parameter).split()[-1], "?") for parameter in listed]
