@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
+from confiqure.declare.copilot_tools import is_sdk_tool, sdk_tool_arguments
 from confiqure.declare.options import Defer, name_list, one_of
 from confiqure.errors import DefinitionError
 
@@ -82,9 +83,11 @@ def tool(description: Any = None, *, name: str | None = None, **options: Unpack[
 
 
 def as_tool(source: Any) -> Tool:
-    """The `Tool` for a marked function. A bound method keeps its object."""
+    """The `Tool` for a marked function, or for a tool of the Copilot SDK. A bound method keeps its object."""
     if isinstance(source, Tool):
         return source
+    if is_sdk_tool(source):
+        return Tool(**sdk_tool_arguments(source))
     made: Tool | None = getattr(source, "__cq_tool__", None)
     if made is None:
         label = getattr(source, "__name__", repr(source))
