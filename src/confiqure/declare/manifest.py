@@ -65,6 +65,8 @@ class ToolSpec(Part):
     roles: list[str] = []
     url: str | None = None
     """Where a remote host serves the tool, if not through its `Receiver`: whole, or a path on the host."""
+    takes_context: bool = False
+    """Whether its handler wants the open record. A remote tool is sent the record only then."""
 
     @property
     def replies_later(self) -> bool:

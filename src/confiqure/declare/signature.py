@@ -90,6 +90,7 @@ class Signature:
         returns = schema_of(self.returns, f"The result of {self.tool.name}", by_alias=True)
         tool = self.tool
         named = {"name": tool.name, "description": tool.description, **tool.options}
+        named["takes_context"] = "context" in self.injected.values()
         return ToolSpec.of(self.label, parameters=parameters, returns=returns or None, **named)
 
     def keywords(self, arguments: Json, **injected: Any) -> Json:

@@ -28,6 +28,14 @@ workspaces = _table(
     *_columns(sa.Double, "created"),
 )
 
+api_keys = _table(
+    "api_keys",
+    *_columns(sa.Text, "digest", primary_key=True),
+    *_columns(sa.Text, "workspace id name"),
+    *_columns(sa.Double, "created"),
+    *_columns(sa.Double, "revoked", nullable=True),
+)
+
 manifests = _table(
     "manifests",
     *_columns(sa.Text, "workspace", primary_key=True),

@@ -9,7 +9,7 @@ from fastapi import APIRouter, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
 from confiqure.chat.engine import Engine
-from confiqure.web import chat_routes, pages, reply_routes
+from confiqure.web import chat_routes, host_routes, pages, reply_routes
 from confiqure.web.requests import answer_errors
 
 
@@ -22,6 +22,6 @@ def build_api(engine: Engine, routers: Iterable[APIRouter] = (), **options: Any)
     api.add_middleware(
         CORSMiddleware, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"]
     )
-    for router in (chat_routes.router, reply_routes.router, *routers, pages.router):
+    for router in (chat_routes.router, reply_routes.router, host_routes.router, *routers, pages.router):
         api.include_router(router)
     return api
