@@ -13,7 +13,7 @@ from confiqure.phrases import say
 from confiqure.playbook.catalog import BUILT_IN_TOOLS, HostTool
 from confiqure.playbook.display import clipped, in_words
 from confiqure.playbook.fields import Field
-from confiqure.playbook.values import map_secrets
+from confiqure.playbook.values import map_secrets, within
 from confiqure.rules.decide import Route
 from confiqure.rules.masking import Scrubber
 from confiqure.rules.scalars import Invalid
@@ -74,8 +74,9 @@ async def _apply(step: Step, tool: HostTool, row: Row, result: Any, scrub: Scrub
             raise NotFound(say("There is no such record."))
         value = _without_echoes(place.field, known_parts(place.field, result), scrub)
         outcome = await editing.weigh(step, [Write(place.path, value, "replace")], route)
-        if outcome.rejections:
-            raise Rejected(rejections=outcome.rejections)
+        unfit = [problem for problem in outcome.problems or () if within(problem.path, place.path)]
+        if outcome.rejections or unfit:
+            raise Rejected(rejections=outcome.rejections or unfit)
         editing.settle(step, outcome, route)
     return "", shown_result(tool, known_parts(place.field, result), scrub, place.field)
 
