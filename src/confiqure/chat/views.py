@@ -130,6 +130,7 @@ def _record_view(step: Step) -> Json:
         "status": "repair" if broken else record.state,
         "revision": record.revision,
         "pending": bool(work.pending),
+        "problems": [say(problem.reason) for problem in work.problems],
         "canDelete": _may_delete(step) and record.state != "new",
         "progress": {"done": done, "total": done + counted.count("missing")},
         "fields": rows,

@@ -31,7 +31,7 @@ function question({ field, value, options }, answer) {
   if (!field || !(picks || hasPicker(field))) {
     const chips = options.map((option) => {
       const chip = button(
-        isWayOut(option) ? "quiet" : option.value?.$action === "finish" ? "chip.primary" : "chip",
+        isWayOut(option) ? "chip.quiet" : option.value?.$action === "finish" ? "chip.primary" : "chip",
         () => answer(option.value),
         option.label,
       );
@@ -55,12 +55,12 @@ function question({ field, value, options }, answer) {
 
 /** @param {Card<"secret">} card @param {Answer} answer */
 function secret({ text, options }, answer) {
-  // "new-password" keeps a password manager from filling in the user's login for the host's own site.
+  // Named so that password managers do not take it for the user's login to the host's own site.
   const input = h("input", {
     type: "password",
     required: true,
     ariaLabel: text,
-    autocomplete: "new-password",
+    autocomplete: "one-time-code",
   });
   input.spellcheck = false;
   const reveal = button("quiet", toggle, t("Show"));
@@ -115,7 +115,8 @@ function parts(card, answer) {
     }
     case "delete": {
       const names = card.records.map(({ label }) => h("li", {}, label));
-      return [[heading("trash", card.text), h("ul", {}, names)], choose("danger")];
+      const named = names.length === 1 && card.text.includes(card.records[0].label);
+      return [[heading("trash", card.text), !named && h("ul", {}, names)], choose("danger")];
     }
     case "link": {
       const url = /^https?:/i.test(card.url) && URL.canParse(card.url) && new URL(card.url);
@@ -141,6 +142,8 @@ export function cardView(card, onAnswer) {
   const look = card.kind === "question" ? "" : "box";
   const node = h(`div.card.stack.${look}`, { role: "group", ariaLabel: card.text, tabIndex: -1 });
   node.dataset.kind = card.kind;
+  // The second half of a double click must not accept a card that has just slid under the pointer.
+  if (look) node.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
 
   /** @param {unknown} value */
   async function answer(value) {
@@ -149,8 +152,8 @@ export function cardView(card, onAnswer) {
     fill(error);
     onAnswer();
     try {
-      const { rejections } = await submit(`/cards/${card.id}`, { value });
-      controls.disabled = !rejections.length;
+      await submit(`/cards/${card.id}`, { value });
+      close();
     } catch (problem) {
       if (problem instanceof Problem && problem.status === 409) return close();
       fill(error, /** @type {Error} */ (problem).message);
@@ -160,6 +163,7 @@ export function cardView(card, onAnswer) {
 
   function close() {
     node.classList.add("closed");
+    if (controls.contains(document.activeElement)) node.focus({ preventScroll: true });
     controls.remove();
   }
 

@@ -1,6 +1,6 @@
 // The message box, and the line above it that tells of trouble.
 
-import { reconnect, request, submit } from "./api.js";
+import { act, reconnect, request, submit } from "./api.js";
 import { button, fill, form, h, icon, newId, t } from "./dom.js";
 
 export const box = h("textarea", { rows: 1, dir: "auto", enterKeyHint: "send" });
@@ -21,6 +21,12 @@ export async function attempt(work) {
     const retry = button("quiet", () => (warn(), attempt(work)), t("Try again"));
     warn(/** @type {Error} */ (error).message, retry);
   }
+}
+
+/** Every try has the same id, so the action happens once. @param {string} action @param {object} [fields] */
+export function attemptAction(action, fields) {
+  const id = newId();
+  return attempt(() => act(action, { id, ...fields }));
 }
 
 function update() {

@@ -43,6 +43,7 @@ const ICONS = {
   plus: "M12 5v14M5 12h14",
   send: "M12 19V5m-6 6 6-6 6 6",
   shield: "M12 3 5 6v6c0 4 3 7 7 9 4-2 7-5 7-9V6z",
+  sliders: "M4 8h8m5 0h3M4 16h3m5 0h8M14.5 5.5a2.5 2.5 0 1 0 .01 0M9.5 13.5a2.5 2.5 0 1 0 .01 0",
   stop: "M8 8h8v8H8z",
   trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
 };
@@ -90,8 +91,12 @@ export const changeList = (changes) =>
     changes.map(({ title, old, oldText, newText }) => [
       title,
       [
-        old != null && oldText !== newText && [h("del", {}, oldText), icon("arrow")],
-        old != null && oldText !== newText && h("span.unseen", {}, ` ${t("changed to")} `),
+        `${old ?? ""}` &&
+          oldText !== newText && [
+            h("del", {}, oldText),
+            icon("arrow"),
+            h("span.unseen", {}, ` ${t("changed to")} `),
+          ],
         h("ins", {}, newText),
       ],
     ]),

@@ -110,6 +110,10 @@ function run(conversation) {
     show(event, caughtUp);
     trackCall(event, caughtUp);
     if (event.type === "closed") close(event.reason);
+    if (event.type === "turn" && box.disabled) {
+      box.disabled = false; // an edit in the panel has taken the conversation up again
+      warn();
+    }
     if (caughtUp) {
       if (event.type === "complete") tell("complete", { confiqureKeys: event.confiqureKeys });
       if (event.type === "turn" || event.type === "receipt") refresh();

@@ -1,8 +1,8 @@
 // The header, and the live record beside the chat: a drawer where the page is narrow.
 
-import { act, request } from "./api.js";
+import { request } from "./api.js";
 import { historyPage, recordList } from "./browse.js";
-import { attempt } from "./composer.js";
+import { attemptAction } from "./composer.js";
 import { button, fill, h, icon, iconButton, t } from "./dom.js";
 import { recordForm } from "./record.js";
 
@@ -13,16 +13,11 @@ function status({ status, pending, progress: { done, total } }) {
   const name = { new: t("Not started"), draft: t("Draft"), live: t("Live"), repair: t("Needs repair") }[
     status
   ];
-  const count = t("{done} of {total} filled in", { done, total });
+  const left = t("{count} still needed", { count: total - done });
+  const badges = [h(`span.badge.${status}`, {}, name), pending && h("span.badge.pending", {}, t("Pending"))];
   return [
-    h(
-      "div.inline",
-      {},
-      h(`span.badge.${status}`, {}, name),
-      pending && h("span.badge.pending", {}, t("Pending")),
-      total && h("span.note", {}, count),
-    ),
-    total && h("progress", { max: total, value: done, ariaLabel: count }),
+    h("div.inline", {}, badges, done < total && h("span.note", {}, left)),
+    done < total && h("progress", { max: total, value: status === "new" ? 0 : done, ariaLabel: left }),
   ];
 }
 
@@ -55,7 +50,7 @@ export function recordPanel(conversation, chat, toEnd) {
     // The transcript passes the keyboard on from here to the card that comes.
     /** @type {HTMLElement | null} */ (chat.querySelector(".log"))?.focus();
     toEnd();
-    return attempt(() => act(action, fields));
+    return attemptAction(action, fields);
   }
 
   /** @param {string} name */
@@ -66,7 +61,7 @@ export function recordPanel(conversation, chat, toEnd) {
   }
 
   const records = recordList(ask, (key) =>
-    key === view.record?.key ? turnTo("details") : attempt(() => act("open_record", { key })),
+    key === view.record?.key ? turnTo("details") : attemptAction("open_record", { key }),
   );
   const history = historyPage(conversation);
 
@@ -91,6 +86,7 @@ export function recordPanel(conversation, chat, toEnd) {
       {},
       h("h2", {}, (view.multi && record.label) || view.title),
       status(record),
+      record.problems.map((reason) => h("p.error", {}, reason)),
       view.readOnly && h("p.note", {}, icon("lock"), t("You can look at this, but not change it.")),
     ),
     recordForm(view, record, ask, draw),
@@ -98,8 +94,8 @@ export function recordPanel(conversation, chat, toEnd) {
   ];
 
   /** @param {OpenRecord} record */
-  const commands = ({ pending, canDelete, key }) => [
-    button("primary", () => ask("finish"), t("Finish")),
+  const commands = ({ status, pending, canDelete, key }) => [
+    button(status === "live" && !pending ? "grow.primary" : "grow", () => ask("finish"), t("Finish")),
     pending && button("", () => ask("discard"), t("Discard pending")),
     canDelete && iconButton("trash", t("Delete"), () => ask("delete_records", { keys: [key] })),
   ];
@@ -147,14 +143,14 @@ export function recordPanel(conversation, chat, toEnd) {
     fill(
       titles,
       endpoints.length > 1 ? h("div.switcher", {}, heading, select) : heading,
-      h("p.note", {}, (view.multi && record?.label) || description),
+      h("p.note", {}, (view.multi && record?.key && record.label) || description),
     );
-    const { done, total } = record?.progress ?? {};
+    const left = record && record.progress.total - record.progress.done;
     fill(
       opener,
       icon("list"),
       record ? t("Details") : t("All"),
-      total && h("span.badge", { dir: "ltr" }, `${done}/${total}`),
+      left && h("span.badge.missing", { title: t("{count} still needed", { count: left }) }, `${left}`),
     );
   }
 
@@ -172,5 +168,9 @@ export function recordPanel(conversation, chat, toEnd) {
 
   opener.ariaExpanded = "false";
   fill(opener, icon("list"), t("Details"));
-  return { header: h("header", {}, titles, opener), nodes: [scrim, panel], refresh };
+  return {
+    header: h("header", {}, h("span.mark", {}, icon("sliders")), titles, opener),
+    nodes: [scrim, panel],
+    refresh,
+  };
 }

@@ -38,6 +38,7 @@ interface OpenRecord {
   status: "new" | "draft" | "live" | "repair";
   revision: number;
   pending: boolean;
+  problems: string[];
   canDelete: boolean;
   progress: { done: number; total: number };
   fields: Row[];

@@ -1,7 +1,7 @@
 // The open record as a form. Its edits go through the same rules as the chat's.
 
 import { act } from "./api.js";
-import { button, fill, form, h, icon, iconButton, t } from "./dom.js";
+import { button, form, h, icon, iconButton, t } from "./dom.js";
 import { control } from "./inputs.js";
 
 /** @typedef {(action: string, fields?: object) => unknown} Ask an action whose answer comes in the chat */
@@ -53,7 +53,7 @@ export function recordForm(view, record, ask, redraw) {
     editing = { id: idOf(row), node };
     redraw();
     /** @type {HTMLElement | null} */ (node.querySelector("input, textarea"))?.focus();
-    node.scrollIntoView({ block: "nearest" });
+    new ResizeObserver(() => node.scrollIntoView({ block: "nearest" })).observe(node);
   }
 
   /** @param {Row} row */
@@ -106,14 +106,14 @@ export function recordForm(view, record, ask, redraw) {
     // A reason that holds for a whole section, or the whole record, is given once.
     const outer = record.fields.slice(0, index).findLast((other) => other.depth < row.depth);
     const repeated = view.readOnly || outer?.locked === row.locked;
-    const node = h(`div.row.depth-${Math.min(row.depth, 3)}`);
-    fill(
-      node,
+    if (outer?.locked && row.state === "unset") return null;
+    return h(
+      `div.row.depth-${Math.min(row.depth, 3)}`,
+      {},
       editing?.id === idOf(row) ? editing.node : isSection(row) ? section(row) : line(row),
       row.locked && !repeated && h("p.note", {}, icon("lock"), row.locked),
       refusal.id === idOf(row) && h("p.error", { role: "alert" }, refusal.reason),
     );
-    return node;
   });
 }
 

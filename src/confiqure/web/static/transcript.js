@@ -1,8 +1,7 @@
 // The conversation so far, drawn from its events.
 
-import { act } from "./api.js";
 import { cardView } from "./cards.js";
-import { attempt, box, setBusy, setHint } from "./composer.js";
+import { attemptAction, box, setBusy, setHint } from "./composer.js";
 import { announce, button, changeList, fill, h, icon, pairs, t } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { cancelCall } from "./tools.js";
@@ -58,8 +57,11 @@ function moveFocus() {
   });
 }
 
-/** Older cards of these kinds give way to a new one. @param {Card} card */
-const isPrompt = ({ kind }) => kind === "question" || kind === "suggestion";
+/** Whether a card gives way to a newer one. @param {Card} older @param {Card} newer */
+const yields = (older, newer) =>
+  older.kind === "question"
+    ? newer.kind !== "link"
+    : older.kind === "suggestion" && /question|suggestion/.test(newer.kind);
 
 /** @param {string} id */
 function closeCard(id) {
@@ -70,7 +72,7 @@ function closeCard(id) {
 /** @param {ChatEvent<"receipt">} receipt */
 function receiptView({ status, undo, key, revision, changes }) {
   const title = { saved: t("Saved"), draft: t("Saved to the draft"), pending: t("Not applied yet") }[status];
-  const reverse = button("quiet", () => attempt(() => act("undo", { key, revision })).then(toEnd), t("Undo"));
+  const reverse = button("quiet", () => attemptAction("undo", { key, revision }).then(toEnd), t("Undo"));
   reverse.ariaLabel = t("Undo: {names}", { names: changes.map((change) => change.title).join(", ") });
   const top = h(
     "header",
@@ -123,14 +125,23 @@ const handlers = {
     add(h("div.box.stack.summary", {}, h("h2", {}, title), pairs(rows.map((row) => [row.title, row.text])))),
   card({ card }) {
     if (card.kind === "browser_tool") return;
-    const old = cards.get(card.id)?.node;
-    if (old?.contains(document.activeElement)) box.focus();
-    old?.remove();
-    for (const [id, other] of cards)
-      if (id === card.id || (isPrompt(card) && isPrompt(other.card))) closeCard(id);
-    const view = cardView(card, toEnd);
+    const old = cards.get(card.id);
+    const active = /** @type {HTMLElement} */ (document.activeElement);
+    const hadFocus = old?.node.contains(active);
+    old?.node.remove();
+    cards.delete(card.id);
+    for (const [id, other] of cards) {
+      if (!yields(other.card, card)) continue;
+      closeCard(id);
+      // A question that nobody replied to is no part of the story.
+      if (other.card.kind === "question" && !other.node.nextElementSibling?.matches(".mine"))
+        other.node.remove();
+    }
+    // One that comes again keeps what was typed into it.
+    const view = old && JSON.stringify(old.card) === JSON.stringify(card) ? old : cardView(card, toEnd);
     cards.set(card.id, view);
     add(view.node);
+    if (hadFocus) (view === old ? active : view.node).focus();
   },
   card_closed: ({ id }) => closeCard(id),
   tool(event) {
