@@ -11,23 +11,27 @@ setup: .venv/.ready
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --requirements requirements.txt --editable .
 	touch $@
 
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
+	touch $@
+
 demo: setup
 	$(BIN)/confiqure demo $(ARGS)
 
 test: setup
 	$(BIN)/pytest $(ARGS)
 
-check: setup
+check: setup node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npm install --silent --no-package-lock --no-audit --no-fund
-	npx --no-install tsc
+	npm run --silent check
 
-format: setup
+format: setup node_modules
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	npm run --silent format
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \
