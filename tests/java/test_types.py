@@ -125,6 +125,20 @@ def test_json_names(java):
 
 
 @pytest.mark.parametrize(
+    ("strategy", "names"),
+    [
+        ("SnakeCase", "site_urlpath line2_text under use_http2 x_coord"),
+        ("UpperSnakeCase", "SITE_URLPATH LINE2_TEXT UNDER USE_HTTP2 X_COORD"),
+        ("KebabCase", "site-url-path line2-text _under use-htt-p2 x-coord"),
+    ],
+)
+def test_naming_strategies_give_what_jackson_2_17_gives(java, strategy, names):
+    body = "int siteURLPath, line2Text, _under, useHTTP2, xCoord;"
+    catalog = java(A=f"@Confiqure @JsonNaming({strategy}Strategy.class) class A {{ {body} }}")
+    assert list(catalog.playbook("/a").root.children) == names.split()
+
+
+@pytest.mark.parametrize(
     ("body", "members"),
     [
         ("A, B_C; @JsonValue String json() { return name().toLowerCase(Locale.ROOT); }", ["a", "b_c"]),

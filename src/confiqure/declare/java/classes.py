@@ -14,6 +14,9 @@ from confiqure.declare.java.library import LIBRARY
 from confiqure.declare.java.source import Source, dotted, modifiers, part, parts, read, text
 from confiqure.errors import DefinitionError
 
+Parsed = tuple[Source, dict[str, "JavaClass"]]
+"""A file, and its top-level classes."""
+
 KINDS = {
     "class_declaration": "class",
     "record_declaration": "record",
@@ -31,8 +34,8 @@ class Project:
     def __init__(self, files: Iterable[Path]) -> None:
         self._contents = {path: read(path) for path in files}
         self._mentions: defaultdict[str, list[Path]] = defaultdict(list)
-        self._parsed: dict[Path, tuple[Source, dict[str, JavaClass]]] = {}
-        self._found: dict[tuple[str, str], JavaClass | None] = {}
+        self._parsed: dict[Path, Parsed] = {}
+        self._packages: dict[str, dict[str, list[Parsed]]] = {}
         for path, content in self._contents.items():
             for name in {path.stem, *DECLARED_NAME.findall(content)}:
                 self._mentions[name].append(path)
@@ -46,7 +49,7 @@ class Project:
                 for cls in classes.values():
                     yield from cls.walk()
 
-    def _parse(self, path: Path) -> tuple[Source, dict[str, JavaClass]]:
+    def _parse(self, path: Path) -> Parsed:
         if path not in self._parsed:
             source = Source(path, self._contents[path])
             classes = [JavaClass(self, source, node, None) for node in parts(source.root, *KINDS)]
@@ -57,17 +60,23 @@ class Project:
         return self._parse(source.path)[1].get(name)
 
     def in_package(self, package: str, name: str) -> JavaClass | None:
-        if name in self._mentions and (package, name) not in self._found:
-            found = []
-            for source, classes in map(self._parse, self._mentions[name]):
-                if source.package == package and (name in classes or source.path.stem == name):
-                    source.check_syntax()
-                    found += [classes[name]] if name in classes else []
-            if len(found) > 1:
-                first, second = found[:2]
-                raise second.error(second.node, f"{name} is also declared in {first.source.path}. Scan one.")
-            self._found[package, name] = found[0] if found else None
-        return self._found.get((package, name))
+        found = []
+        for source, classes in self._files_for(name).get(package, ()):
+            source.check_syntax()
+            found += [classes[name]] if name in classes else []
+        if len(found) > 1:
+            first, second = found[:2]
+            raise second.error(second.node, f"{name} is also declared in {first.source.path}. Scan one.")
+        return found[0] if found else None
+
+    def _files_for(self, name: str) -> dict[str, list[Parsed]]:
+        """By package, the files that declare a class of this name, or that should, going by their own."""
+        if name not in self._packages:
+            self._packages[name] = {}
+            for source, classes in map(self._parse, self._mentions.get(name, ())):
+                if name in classes or source.path.stem == name:
+                    self._packages[name].setdefault(source.package, []).append((source, classes))
+        return self._packages[name]
 
     def qualified(self, name: str) -> JavaClass | None:
         words = name.split(".")

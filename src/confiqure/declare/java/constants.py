@@ -59,7 +59,7 @@ def evaluate(scope: JavaClass, node: Node, within: tuple[Node, ...] = ()) -> Any
     """Raises `Computed`, or `DefinitionError` for a name that the sources do not have."""
     try:
         return _Expression(scope, within).value(node)
-    except (ValueError, ArithmeticError) as error:
+    except (ValueError, TypeError, ArithmeticError) as error:
         raise scope.error(node, f"this value is not valid: {error}.") from None
 
 

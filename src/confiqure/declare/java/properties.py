@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -35,6 +36,10 @@ class Property:
     name: str = ""
     """In JSON."""
     other_names: list[str] = field(default_factory=list)
+
+    @cached_property
+    def type(self) -> JavaType:
+        return self.read_type()
 
 
 def properties_of(of: JavaType) -> list[Property]:
@@ -186,7 +191,7 @@ def _ignored(prop: Property) -> bool:
     if "transient" in words:
         return not first(prop.annotations, "JsonProperty")
     fixed = "final" in words and prop.initialiser is not None and not first(prop.annotations, "Default")
-    return fixed and prop.read_type().meaning in SCALARS
+    return fixed and prop.type.meaning in SCALARS
 
 
 def refuse_markers(annotations: list[Annotation], why: str) -> None:
@@ -195,22 +200,23 @@ def refuse_markers(annotations: list[Annotation], why: str) -> None:
             raise annotation.error(f"would be lost here: {why}. Move or remove it.")
 
 
-def _separated(between: str) -> Callable[[str], str]:
+def _snake_case(name: str) -> str:
     """Jackson keeps a run of capitals together: `siteURLPath` is `site_urlpath`."""
-    return lambda name: re.sub(r"(?<=[^A-Z_])(?=[A-Z])", between, name.removeprefix("_")).lower()
+    return re.sub(r"(?<=[^A-Z_])(?=[A-Z])", "_", name.removeprefix("_")).lower()
 
 
-def _by_words(between: str) -> Callable[[str], str]:
-    return lambda name: re.sub(r"(?<=[a-z])(?=[^a-z])|(?<=[^a-z]{2})(?=[^a-z][a-z])", between, name).lower()
+def _kebab_case(name: str) -> str:
+    """Here it does not: `site-url-path`."""
+    return re.sub(r"(?<=[^A-Z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][^A-Z])", "-", name).lower()
 
 
 NAMINGS: dict[str, Callable[[str], str]] = {
     "LowerCamelCaseStrategy": lambda name: name,
     "UpperCamelCaseStrategy": lambda name: name[0].upper() + name[1:],
     "LowerCaseStrategy": str.lower,
-    "SnakeCaseStrategy": _separated("_"),
-    "UpperSnakeCaseStrategy": lambda name: _separated("_")(name).upper(),
-    "KebabCaseStrategy": _by_words("-"),
+    "SnakeCaseStrategy": _snake_case,
+    "UpperSnakeCaseStrategy": lambda name: _snake_case(name).upper(),
+    "KebabCaseStrategy": _kebab_case,
 }
 
 

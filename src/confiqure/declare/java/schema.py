@@ -128,7 +128,7 @@ class Schemas:
 
     def value_of(self, prop: Property) -> Json:
         """What a field or a parameter holds when it is set."""
-        held, _, annotations = _unwrapped(prop.read_type(), prop.annotations)
+        held, _, annotations = _unwrapped(prop.type, prop.annotations)
         names = {"names": prop.other_names} if prop.other_names else {}
         about = _description(annotations) or prop.description
         return with_marks(self._annotated(held, annotations), names) | (
@@ -137,7 +137,7 @@ class Schemas:
 
     def _field(self, prop: Property) -> Json:
         schema = self.value_of(prop)
-        held, optional, annotations = _unwrapped(prop.read_type(), prop.annotations)
+        held, optional, annotations = _unwrapped(prop.type, prop.annotations)
         demanded = _demanded(always_applied(annotations)) and not optional
         default = self._default(prop, held, schema, demanded)
         if default is None:

@@ -154,7 +154,7 @@ def _input(method: Method, *, plain: bool) -> Json:
 
 
 def _is_model(parameter: Property) -> bool:
-    meaning, about = parameter.read_type().meaning, first(parameter.annotations, "CopilotToolParam")
+    meaning, about = parameter.type.meaning, first(parameter.annotations, "CopilotToolParam")
     return isinstance(meaning, JavaClass) and meaning.kind != "enum" and not (about and about.get("name", ""))
 
 
@@ -162,7 +162,7 @@ def _body(parameter: Property) -> Json:
     refuse_markers(
         [a for a in parameter.annotations if a.name != "CopilotToolParam"], "it is the whole input"
     )
-    written = parameter.read_type()
+    written = parameter.type
     schema = Schemas().of(written.argument(0) if written.meaning in OPTIONALS else written)
     if schema and schema.get("type") != "object":
         raise written.error("a tool's input must be a class, a record or a map. Wrap it in a record.")
@@ -180,7 +180,7 @@ def _parameters(given: list[Property]) -> Json:
         fields[name] = schema = Schemas().value_of(parameter)
         if about and about.get("defaultValue", ""):
             schema["default"] = _default_value(about, schema)
-        elif (not about or about.get("required", True)) and parameter.read_type().meaning not in OPTIONALS:
+        elif (not about or about.get("required", True)) and parameter.type.meaning not in OPTIONALS:
             required.append(name)
     return {"type": "object", "properties": fields} | ({"required": required} if required else {})
 
