@@ -75,6 +75,7 @@ consents = _table(
     *_columns(SERIAL, "seq", primary_key=True),
     *_columns(sa.Text, "workspace org user end record path consent decision hash text conversation"),
     *_columns(sa.Double, "at"),
+    sa.Index("cq_consents_recent", "workspace", "seq"),
     sa.Index("cq_consents_who", "workspace", "org", "user"),
 )
 
@@ -95,6 +96,14 @@ conversations = _table(
     *_columns(sa.JSON, "state"),
     *_columns(sa.Integer, "version seq model_calls input_tokens output_tokens"),
     *_columns(sa.Double, "lease_until created updated"),
+    *_columns(sa.Text, "reached", default="opened"),  # these two are explained in chat/funnel.py
+    *_columns(sa.Text, "asking", default=""),
+    # It holds all that the console filters and adds up, so that it never reads a large `state` to do so.
+    sa.Index(
+        "cq_conversations_recent",
+        *("workspace", "created", "id", "end", "org", "user", "status", "reached", "asking"),
+        *("model_calls", "input_tokens", "output_tokens"),
+    ),
     sa.Index("cq_conversations_who", "workspace", "org", "user", "tab"),
     sa.Index("cq_conversations_idle", "status", "updated"),
 )

@@ -52,6 +52,7 @@ def upgrade() -> None:
         sa.Column("at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("seq"),
     )
+    op.create_index("cq_consents_recent", "cq_consents", ["workspace", "seq"])
     op.create_index("cq_consents_who", "cq_consents", ["workspace", "org", "user"])
     op.create_table(
         "cq_conversations",
@@ -72,7 +73,17 @@ def upgrade() -> None:
         sa.Column("lease_until", sa.Double(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("updated", sa.Double(), nullable=False),
+        sa.Column("reached", sa.Text(), nullable=False),
+        sa.Column("asking", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(
+        "cq_conversations_recent",
+        "cq_conversations",
+        [
+            *("workspace", "created", "id", "end", "org", "user", "status", "reached", "asking"),
+            *("model_calls", "input_tokens", "output_tokens"),
+        ],
     )
     op.create_index("cq_conversations_idle", "cq_conversations", ["status", "updated"])
     op.create_index("cq_conversations_who", "cq_conversations", ["workspace", "org", "user", "tab"])
