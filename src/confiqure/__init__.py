@@ -11,6 +11,7 @@ from confiqure.declare.markers import (
     Consent,
     Gate,
     Identity,
+    Renamed,
     Secret,
     SectionGate,
     SystemOnly,
@@ -22,38 +23,50 @@ from confiqure.errors import (
     ConfiqureError,
     Conflict,
     DefinitionError,
+    HostUnreachable,
     NeedsRepair,
     NotFound,
     Rejected,
     Rejection,
+    ServerUnreachable,
     ToolError,
+    Unauthorized,
 )
 
 if TYPE_CHECKING:
     from confiqure.app import App
     from confiqure.chat.session import Card, Chat, Turn
     from confiqure.host.callback import Callback
+    from confiqure.host.client import AsyncClient, Client
+    from confiqure.host.receiver import Receiver
+    from confiqure.host.signed import Signed
     from confiqure.host.typed import Record, Records
 
 # Loaded on first use, so that a module that only declares classes imports quickly.
 _LAZY = {
     "App": "confiqure.app",
+    "AsyncClient": "confiqure.host.client",
     "Callback": "confiqure.host.callback",
     "Card": "confiqure.chat.session",
     "Chat": "confiqure.chat.session",
+    "Client": "confiqure.host.client",
+    "Receiver": "confiqure.host.receiver",
     "Record": "confiqure.host.typed",
     "Records": "confiqure.host.typed",
+    "Signed": "confiqure.host.signed",
     "Turn": "confiqure.chat.session",
 }
 
 __all__ = [
     "Aliases",
     "App",
+    "AsyncClient",
     "BadInput",
     "Callback",
     "Card",
     "Chat",
     "Choices",
+    "Client",
     "ConfiqureError",
     "Conflict",
     "Consent",
@@ -63,23 +76,29 @@ __all__ = [
     "DefinitionError",
     "Event",
     "Gate",
+    "HostUnreachable",
     "Identity",
     "NeedsRepair",
     "NotFound",
     "PermissionRequest",
+    "Receiver",
     "Record",
     "Records",
     "Rejected",
     "Rejection",
+    "Renamed",
     "Scope",
     "Secret",
     "SecretKind",
     "SectionGate",
+    "ServerUnreachable",
+    "Signed",
     "SystemOnly",
     "Tool",
     "ToolError",
     "Turn",
     "Type",
+    "Unauthorized",
     "callback_hook",
     "config",
     "protect",

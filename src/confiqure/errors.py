@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 
 class ConfiqureError(Exception):
     """The base of every error that Confiqure raises. `status` is its HTTP status."""
 
     status = 500
+
+    def details(self) -> dict[str, Any]:
+        """What it holds besides its message, as JSON, so that a client can raise the same error."""
+        return {}
+
+    @classmethod
+    def from_details(cls, message: str, details: dict[str, Any]) -> Self:
+        return cls(message)
 
 
 class DefinitionError(ConfiqureError):
@@ -37,6 +45,13 @@ class NotFound(ConfiqureError, LookupError):
     status = 404
 
 
+class NoSuchRecord(NotFound):
+    """It is the record that is missing, and not its workspace or endpoint."""
+
+    def __init__(self, message: str = "There is no such record.") -> None:
+        super().__init__(message)
+
+
 class TooLarge(BadInput):
     """A request is past a stated limit."""
 
@@ -53,6 +68,12 @@ class HostUnreachable(ConfiqureError):
     """The host application did not give a usable answer."""
 
     status = 502
+
+
+class ServerUnreachable(ConfiqureError):
+    """The Confiqure server did not give a usable answer. A write may or may not have been made."""
+
+    status = 503
 
 
 @dataclass(frozen=True)
@@ -75,6 +96,13 @@ class Rejected(ConfiqureError):
         self.rejections = list(rejections or [Rejection(path, reason or "That is not allowed.", "check")])
         super().__init__(" ".join(f"{r.path}: {r.reason}" if r.path else r.reason for r in self.rejections))
 
+    def details(self) -> dict[str, Any]:
+        return {"rejections": [vars(rejection) for rejection in self.rejections]}
+
+    @classmethod
+    def from_details(cls, message: str, details: dict[str, Any]) -> Self:
+        return cls(message, rejections=[Rejection(**rejection) for rejection in details["rejections"]])
+
 
 class Conflict(Rejected):
     """It has moved on since it was read: a record has a newer revision, or a card was answered."""
@@ -91,6 +119,13 @@ class NeedsRepair(ConfiqureError):
         self.key, self.problems, self.values = key, list(problems), values
         listed = "; ".join(f"{p.path or 'record'}: {p.reason}" for p in problems)
         super().__init__(f"Record {key} needs repair ({listed})")
+
+    def details(self) -> dict[str, Any]:
+        return {"confiqureKey": self.key, "problems": [vars(p) for p in self.problems], "stored": self.values}
+
+    @classmethod
+    def from_details(cls, message: str, details: dict[str, Any]) -> Self:
+        return cls(details["confiqureKey"], [Rejection(**p) for p in details["problems"]], details["stored"])
 
 
 class ToolError(ConfiqureError):

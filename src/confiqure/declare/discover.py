@@ -13,6 +13,7 @@ from types import MethodType, ModuleType
 from typing import Any
 
 from confiqure.declare.decorators import declared
+from confiqure.declare.routes import route_tools
 from confiqure.declare.tools import Tool, as_tool
 from confiqure.errors import DefinitionError
 
@@ -45,6 +46,9 @@ def discover(targets: Iterable[str]) -> Found:
             tools[tool.name, tool.handler] = tool
         elif inspect.isroutine(value) and hasattr(value, "__cq_hook__"):
             found.hook = value
+    # An app that is mounted in another is found under both. The longer path is the whole one.
+    for tool in sorted((t for v in values for t in route_tools(v)), key=lambda t: len(t.options["url"])):
+        tools[tool.name, tool.handler] = tool
     # A method whose object is made later can still be described, though not called.
     methods = [
         m for cls in values if isinstance(cls, type) for m in vars(cls).values() if inspect.isfunction(m)

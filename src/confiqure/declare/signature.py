@@ -19,6 +19,14 @@ from confiqure.errors import DefinitionError
 Json = dict[str, Any]
 
 
+def filled_by_framework(hint: Any, notes: list[Any]) -> bool:
+    """Whether FastAPI gives a route this, as with `Depends` or `Request`. Told without importing it."""
+    bases = hint.__mro__ if isinstance(hint, type) else ()
+    return any(base.__module__.startswith(("starlette.", "fastapi.")) for base in bases) or any(
+        type(note).__module__ == "fastapi.params" and type(note).__name__ != "Body" for note in notes
+    )
+
+
 class Signature:
     def __init__(self, tool: Tool) -> None:
         self.tool, self.label = tool, f"Tool {tool.name}"
@@ -26,10 +34,17 @@ class Signature:
         """Parameters that the engine fills, to "context" or "callback"."""
         self.plain: dict[str, tuple[Any, inspect.Parameter]] = {}
         self.returns: Any = Any
+        self.is_route = False
+        """Whether it has parameters that only a web framework can fill."""
         if tool.handler is not None:
             self._read(tool.handler)
         elif tool.options.get("server_side", True) and not tool.options.get("url"):
             raise DefinitionError(f"{self.label} has no handler. Pass one, or set server_side=False.")
+        if self.is_route and not tool.options.get("url"):
+            raise DefinitionError(
+                f"{self.label} takes FastAPI's parameters, so it is called at its route. Leave it out of "
+                "tools=[...], and give `confiqure push` the module that has the FastAPI app; or set url=."
+            )
         self.whole = self._whole_parameter()
         self.input = None if tool.parameters is not None else self._input_type()
         self.spec = self._spec()
@@ -46,16 +61,20 @@ class Signature:
             signature = inspect.signature(handler, eval_str=True)
         except NameError as error:
             raise DefinitionError(f"{self.label}: {error}. Define its types at module level.") from None
-        if signature.return_annotation not in (signature.empty, None):
-            self.returns = signature.return_annotation
+        returned = signature.return_annotation
+        if returned not in (signature.empty, None) and not filled_by_framework(returned, []):
+            self.returns = returned
         for name, parameter in signature.parameters.items():
             hint = Any if parameter.annotation is parameter.empty else parameter.annotation
-            role = getattr(typing.get_origin(hint) or hint, "injected_as", None)
+            bare, *notes = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
+            role = getattr(typing.get_origin(bare) or bare, "injected_as", None)
+            framework = filled_by_framework(bare, [*notes, parameter.default])
+            self.is_route |= framework
             if role:
                 self.injected[name] = role
                 if role == "callback":
-                    self.returns = next(iter(typing.get_args(hint)), Any)
-            elif parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+                    self.returns = next(iter(typing.get_args(bare)), Any)
+            elif not framework and parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
                 self.plain[name] = (hint, parameter)
 
     def _whole_parameter(self) -> str | None:

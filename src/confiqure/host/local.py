@@ -43,7 +43,7 @@ class LocalHost:
             if (marked := declared(cls)) and marked.check:
                 before: Any = None if old is None else validated(cls, old)
                 before = None if isinstance(before, list) else before
-                await self._run(marked.check, made, before, self._typed(context))
+                await self.run(marked.check, made, before, self._typed(context))
         except Rejected as veto:
             return Verdict(vetoes=veto.rejections)
         return Verdict(values)
@@ -55,16 +55,16 @@ class LocalHost:
         except ValidationError as error:
             wrong = "; ".join(f"{p.path}: {p.reason}".removeprefix(": ") for p in problems_in(error))
             raise ToolError(f"Its arguments were refused: {wrong}") from None
-        result = await self._run(signature.tool.handler, **keywords)
+        result = await self.run(signature.tool.handler, **keywords)
         return None if reply else dump(signature.result(result))
 
     async def permit(self, request: PermissionRequest) -> str:
         typed = replace(request, context=self._typed(request.context))
-        return str(await self._run(self.declarations.on_permission, typed))
+        return str(await self.run(self.declarations.on_permission, typed))
 
     async def deliver(self, event: Event) -> None:
         if self.declarations.hook:
-            await self._run(self.declarations.hook, event)
+            await self.run(self.declarations.hook, event)
 
     def _typed(self, context: Context) -> Context:
         cls = self.declarations.classes.get(context.end)
@@ -72,7 +72,7 @@ class LocalHost:
             replace(context, record=without_secrets(cls, context.values)) if cls and context.key else context
         )
 
-    async def _run(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    async def run(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         call: Callable[[], Any] = functools.partial(function, *args, **kwargs)
         if inspect.iscoroutinefunction(function):
             return await call()
@@ -81,7 +81,7 @@ class LocalHost:
 
 
 def _storable(cls: type, sent: Json, made: Json) -> Json:
-    """Validators run again on every read, so a value that they would change again is stored as it was sent."""
+    """Validators run again on every read, so a value that they would change again is stored as sent."""
 
     def steady(sent: Any, once: Any, twice: Any) -> Any:
         if isinstance(sent, dict) and isinstance(once, dict) and isinstance(twice, dict):

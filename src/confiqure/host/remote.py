@@ -44,7 +44,7 @@ class RemoteHost:
         allow_private: bool,
         reply_base_url: str,
     ) -> None:
-        """`reply_base_url` is the engine's address as hosts reach it, without `/api`. Nothing needs closing."""
+        """`reply_base_url` is the engine's address as hosts reach it, without `/api`."""
         self.signer, self.outbound = Signer(signing_secret), Outbound(allow_private)
         self._host_url, self._server = (host_url or "").strip(), reply_base_url.strip().rstrip("/")
         self._tools = {tool.name: tool for tool in manifest.tools}

@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from confiqure.errors import NeedsRepair, Rejection
 from confiqure.playbook.display import without_refs
+from confiqure.rules.masking import Scrubber
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -50,6 +51,25 @@ def validated(cls: type[T], values: Json) -> T | list[Rejection]:
     except ValidationError as error:
         return problems_in(error)
     return made
+
+
+def record_of(cls: type[T] | None, entry: Json) -> Record[Any] | NeedsRepair:
+    """From the engine's JSON. With no class, the value stays a dict."""
+    key, value = entry["confiqureKey"], entry["data"]
+    if cls and value is not None and isinstance(value := validated(cls, value), list):
+        scrub = Scrubber(_opened(entry["stored"], entry["data"]))
+        return NeedsRepair(key, [replace(p, reason=scrub(p.reason)) for p in value], entry["stored"])
+    owner = entry["endUserHandle"], entry["organizationId"]
+    return Record(key, value, entry["revision"], *owner, entry["updated"])
+
+
+def _opened(stored: Any, plain: Any) -> list[str]:
+    """The text of each secret, which is where the stored values have a reference."""
+    if isinstance(stored, dict) and isinstance(plain, dict):
+        return [text for name, value in plain.items() for text in _opened(stored.get(name), value)]
+    if isinstance(stored, list) and isinstance(plain, list):
+        return [text for pair in zip(stored, plain, strict=False) for text in _opened(*pair)]
+    return [plain] if isinstance(plain, str) and plain != stored else []
 
 
 def problems_in(error: ValidationError) -> list[Rejection]:

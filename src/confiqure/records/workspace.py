@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from confiqure.declare.context import Context
 from confiqure.errors import BadInput
+from confiqure.host.calls import handle
 from confiqure.host.port import Host
 from confiqure.playbook.catalog import Catalog
 from confiqure.playbook.playbook import Playbook
-
-MAX_HANDLE = 256
 
 
 @dataclass(frozen=True)
@@ -52,14 +51,6 @@ class Actor:
         return Context(
             self.user, self.org or None, self.roles, end, conversation=conversation, workspace=workspace.key
         )
-
-
-def handle(value: object, name: str) -> str:
-    """A user's or organization's id as text. Hosts often have numbers or UUIDs."""
-    text = "" if value is None else str(value)
-    if len(text) > MAX_HANDLE or not text.isprintable() or isinstance(value, bool | list | dict):
-        raise BadInput(f"{name} must be printable text of at most {MAX_HANDLE} characters.")
-    return text
 
 
 def actor_of(user: object, org: object, roles: object = ()) -> Actor:

@@ -19,7 +19,7 @@ SHORTEST = 4
 
 TOKEN_SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
-    r"|\b(?:[sr]k_(?:live|test)_|sk-|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|shp(?:at|ss|ca)_|npm_"
+    r"|\b(?:[sr]k_(?:live|test)_|sk-|whsec_|cqk_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|shp(?:at|ss|ca)_|npm_"
     r"|hf_|AIza|SG\.|ya29\.)[\w.-]{12,}"
     r"|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"
     r"|\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*"
@@ -27,6 +27,8 @@ TOKEN_SHAPES = re.compile(
     r"|otpauth://\S+",
     re.DOTALL,
 )
+QUOTED_INPUT = re.compile(r"input_value=.{0,200}?, (?=input_type)")
+"""Pydantic's errors quote their input with its middle cut out, so a search for the whole secret misses it."""
 URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}(?=@)")
 SURE_WORDS = r"pass(?:word|wd|code|phrase)|pwd?|(?:api|access|secret|private)[ _-]?(?:key|token)"
 """Whatever is said to be one of these is hidden. After the next ones, it must also look like a secret."""
@@ -80,7 +82,7 @@ class Scrubber:
         if isinstance(value, list):
             return [self(item) for item in value]
         if isinstance(value, str):
-            return self._pattern.sub(HIDDEN, value)
+            return self._pattern.sub(HIDDEN, QUOTED_INPUT.sub("", value))
         return HIDDEN if type(value) is int and self._pattern.fullmatch(str(value)) else value
 
     def trace(self, error: BaseException) -> str:
@@ -91,7 +93,7 @@ class Scrubber:
             said = str(cause)
             if isinstance(cause, ValidationError):
                 said = "; ".join(f"{e['loc']}: {e['type']}" for e in cause.errors())
-            said = re.sub(r"input_value=.*, input_type", "input_type", said)
+            said = QUOTED_INPUT.sub("", said)
             lines = [*traceback.format_tb(cause.__traceback__), f"{type(cause).__name__}: {said}\n", *lines]
             cause = cause.__cause__ or cause.__context__
         return str(self("".join(lines)))

@@ -15,7 +15,7 @@ from fastapi.routing import APIRoute
 from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 
-from confiqure.errors import BadInput, ConfiqureError, Rejected, TooLarge
+from confiqure.errors import BadInput, ConfiqureError, TooLarge
 
 log = logging.getLogger("confiqure")
 
@@ -80,14 +80,13 @@ def problem(status: int, detail: str, headers: Any = None, **more: Any) -> JSONR
 def answer_errors(api: FastAPI) -> None:
     @api.exception_handler(ConfiqureError)
     async def ours(_: Request, error: ConfiqureError) -> Response:
-        more = {"rejections": [vars(r) for r in error.rejections]} if isinstance(error, Rejected) else {}
-        return problem(error.status, str(error), **more)
+        return problem(error.status, str(error), code=type(error).__name__, **error.details())
 
     @api.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:
         # Never with the input, which may be a secret.
         faults = [f"{'.'.join(map(str, e['loc'][1:] or e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
-        return problem(422, "; ".join(faults))
+        return problem(422, "; ".join(faults), code="BadInput")
 
     @api.exception_handler(HTTPException)
     async def routing(_: Request, error: HTTPException) -> Response:
