@@ -18,9 +18,11 @@ from confiqure.playbook.values import Place, effective, places, value_at, within
 from confiqure.reader.read import read_value
 from confiqure.reader.reading import Situation
 from confiqure.records.outbox import publish
+from confiqure.rules.decide import BY_HOST
 from confiqure.rules.gaps import missing
 from confiqure.rules.scalars import Invalid
 from confiqure.rules.writes import Write
+from confiqure.store import tables
 
 Short = Annotated[str, Field(max_length=500)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -166,6 +168,9 @@ async def discard(step: Step, action: Action) -> None:
             step.record,
             [button(say("Start over"), "discard", value=True), button(say("Back"), "menu")],
         )
+        made = await step.store.read(lambda tx: tx.all(tables.revisions, record=record.key))
+        if any(revision.route in BY_HOST for revision in made):
+            raise Rejected(say("Part of this was filled in automatically, so I cannot drop it."))
         if action.value is not True:
             step.show("question", say("Drop what you have entered so far?"), buttons)
             return

@@ -29,7 +29,7 @@ async def consult(step: Step, model: LanguageModel, seconds: float) -> Reply | N
 
     def progress(reply: Reply) -> None:
         nonlocal streamed
-        if (text := step.record.scrub(_safe_to_show(reply))) != streamed:
+        if (text := step.scrub(_safe_to_show(reply))) != streamed:
             streamed = text
             bus.wake(topic, {"type": "delta", "text": text})
 

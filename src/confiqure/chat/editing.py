@@ -39,7 +39,7 @@ async def change(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
 
 async def weigh(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
     record, work = step.record, step.work
-    if writes and route in PROPOSED and (message := gate_message("update_config", record)):
+    if writes and route in (*PROPOSED, "browser_tool") and (message := gate_message("update_config", record)):
         refused = [Rejection(write.path[:200], message, "tool_gate") for write in writes]
         return Outcome(record, record, step.values, work.pending, rejections=refused)
 
@@ -79,7 +79,7 @@ def settle(step: Step, outcome: Outcome, route: Route) -> None:
         state.undoable = [*state.undoable, (state.end, after.key, after.revision)][-MAX_REMEMBERED:]
     _receipt(step, chosen, "saved" if after.state == "live" else "draft", undoable)
     _receipt(step, outcome.waiting, "pending", False)
-    step.reject(outcome.rejections)
+    step.reject([*outcome.lost, *outcome.rejections])
 
     changed = [leaf.place.path for c in (*outcome.changes, *outcome.waiting) for leaf in c.leaves()]
     for card in step.cards_here():

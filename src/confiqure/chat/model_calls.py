@@ -20,6 +20,7 @@ from confiqure.chat.step import Step
 from confiqure.chat.tool_search import search_tools
 from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
+from confiqure.playbook.catalog import BUILT_IN_TOOLS
 from confiqure.playbook.display import clipped
 from confiqure.playbook.values import effective, value_at
 from confiqure.reader.read import shortlist
@@ -70,7 +71,7 @@ async def act(step: Step, reply: Reply) -> None:
     step.consult_model = any(result.text for result in results) and not step.state.awaiting
     text = " ".join(result.reply for result in results if result.reply) or reply.text
     if text.strip() and not any(result.drop_reply for result in results):
-        text = clipped(step.record.scrub(text.strip()), MAX_REPLY)
+        text = clipped(step.scrub(text.strip()), MAX_REPLY)
         step.tell(text, markdown=True)
         step.state.model_asked = "?" in text[-200:] or "؟" in text or "？" in text
 
@@ -88,14 +89,14 @@ def _parsed(raw: str) -> Json:
 def _fit_to_keep(step: Step, name: str, arguments: Json) -> Json:
     """For the history: bounded, and with nothing that was meant for a secret."""
     tool = toolcalls.tool_named(step, name)
-    if tool:
-        arguments = {key: value for key, value in arguments.items() if key in tool.asked}
+    if tool or name not in BUILT_IN_TOOLS:
+        arguments = {key: value for key, value in arguments.items() if tool and key in tool.asked}
     elif name == "update_config" and isinstance(writes := arguments.get("writes"), list):
         places = [(w, step.place(str(w.get("path")))) for w in writes if isinstance(w, dict)]
         arguments = {
             "writes": [w if p and not p.field.holds_secrets else {"path": w.get("path")} for w, p in places]
         }
-    return step.record.scrub(arguments) if len(compact(arguments)) < 2000 else {}
+    return step.scrub(arguments) if len(compact(arguments)) < 2000 else {}
 
 
 async def _call(step: Step, name: str, arguments: Json) -> Result:

@@ -39,7 +39,7 @@ async def take_outcome(step: Step, call_id: str, status: calls.Status) -> None:
 
     row, result, scrub = await step.store.read(read)
     tool = step.workspace.catalog.tools.get(row.tool)
-    step.effects.append(lambda tx: tx.delete(tables.secrets, holder=call_id, field="result"))
+    step.effects.append(lambda tx: calls.forget(tx, call_id))
     for card in list(step.state.cards.values()):
         if card.kept.get("call") == call_id:
             step.close(card.id, answered=status == "done")

@@ -29,7 +29,7 @@ def screened(step: Step, text: str) -> str:
     names = [field.title.lower() for field in step.playbook.fields if field.secret]
     if _secret_was_asked_for(step, names) and not _plainly_something_else(step, text):
         return HIDDEN
-    hidden: str = step.record.scrub(mask_typed(text, names))
+    hidden: str = step.scrub(mask_typed(text, names))
     return hidden
 
 

@@ -21,6 +21,7 @@ from confiqure.reader.reading import Situation
 from confiqure.records.change import with_pending
 from confiqure.records.stored import Stored, blank, load
 from confiqure.records.workspace import Actor, Workspace
+from confiqure.rules.masking import Scrubber
 from confiqure.store.database import Row, Tx, new_id
 
 Json = dict[str, Any]
@@ -79,6 +80,11 @@ class Step:
     @property
     def may_write(self) -> bool:
         return self.playbook.permits(self.actor.roles)
+
+    @property
+    def scrub(self) -> Scrubber:
+        """For words that the user can steer. Hiding confirms a guess, so not for those who may only look."""
+        return self.record.scrub if self.may_write else Scrubber([])
 
     @property
     def work(self) -> Work:

@@ -16,7 +16,7 @@ from confiqure.records.review import Review, review
 from confiqure.records.stored import Stored
 from confiqure.records.workspace import Actor, Workspace
 from confiqure.rules.changes import same, touched
-from confiqure.rules.decide import Route, decide
+from confiqure.rules.decide import WITH_SECRETS, Route, decide
 from confiqure.rules.gaps import tidied
 from confiqure.rules.scalars import Invalid, scalar
 from confiqure.rules.writes import Write
@@ -43,8 +43,10 @@ class Proposal:
 class Sealer:
     """Hands out references for the secrets of one proposal."""
 
-    def __init__(self, record: Stored) -> None:
+    def __init__(self, record: Stored, route: Route | None = None) -> None:
         self.secrets = dict(record.secrets)
+        # On other routes the same text counts as a change, so that a right guess is refused like a wrong one.
+        self._known = self.secrets if route in WITH_SECRETS else {}
 
     def __call__(self, secret: Field, value: Any) -> str:
         if isinstance(value, str) and value.startswith(SECRET_REF):
@@ -54,7 +56,7 @@ class Sealer:
         if not (text := scalar(secret, value)):
             raise Invalid(say("That cannot be empty."))
         opened = Opened(secret.path, text)
-        ref = next((ref for ref, other in self.secrets.items() if other == opened), None) or new_ref()
+        ref = next((ref for ref, other in self._known.items() if other == opened), None) or new_ref()
         self.secrets[ref] = opened
         return ref
 
@@ -73,23 +75,26 @@ class Attempt:
 
     async def run(self) -> Review | None:
         """None if nothing is left to change."""
-        stored = self.record
+        stored, route = self.record, self.proposal.route
         while True:
-            seal = Sealer(stored)
-            decision = decide(self.playbook, self.base, self.writes, self.proposal.route, seal)
+            seal = Sealer(stored, route)
+            decision = decide(self.playbook, self.base, self.writes, route, seal)
             self.writes = decision.accepted
             self.rejections += decision.rejections
             self.blocked += decision.blocked
             if self.proposal.writes and decision.values == self.base:
                 return None
-            self.record = replace(stored, secrets=seal.secrets)
-            values, unknown = await self._members(tidied(self.playbook.root, decision.values))
+            if route in WITH_SECRETS:
+                used = {ref: s for ref, s in seal.secrets.items() if ref in str(decision.values)}
+                self.record = replace(stored, secrets=stored.secrets | used)
+            kept = decision.values if route == "host" else stored.values if stored.state == "live" else {}
+            values, unknown = await self._members(tidied(self.playbook.root, decision.values, kept))
             if self._drop(self._conflicts(values) + unknown):
                 continue
             clash = await self._clash(values)
             if self._drop(clash):
                 continue
-            checked = await review(self.workspace, self.actor, self.record, values, self.proposal.route)
+            checked = await review(self.workspace, self.actor, self.record, values, route)
             if checked.values != values and not clash:  # a validator may have respelt the Identity
                 checked.vetoes += await self._clash(checked.values)
             checked.problems += clash

@@ -34,6 +34,8 @@ class Outcome:
     waiting: list[Change] = field(default_factory=list)
     """The changes that this proposal added to the pending ones."""
     rejections: list[Rejection] = field(default_factory=list)
+    lost: list[Rejection] = field(default_factory=list)
+    """Earlier pending changes that no longer apply. They are no fault of this proposal."""
     blocked: list[Write] = field(default_factory=list)
     problems: list[Rejection] | None = None
     """Why `values` is not valid yet. None if nothing was checked."""
@@ -64,7 +66,7 @@ async def prepare(
 ) -> Outcome:
     """Work out what a proposal comes to. Nothing is written: `commit` does that."""
     base, lost = with_pending(record, proposal.pending)
-    outcome = Outcome(record, record, base, _as_pending(record, base), rejections=lost)
+    outcome = Outcome(record, record, base, _as_pending(record, base), lost=lost)
     if proposal.route not in BY_HOST and not record.playbook.permits(actor.roles):
         reason = say("Your role can see these settings but not change them.")
         outcome.rejections += [
@@ -107,7 +109,7 @@ def withdrawal(record: Stored, path: str, pending: Sequence[Json]) -> Outcome:
     after = revised(record, values, record.state, version=0)
     seen, lost = with_pending(after, [change for change in pending if not within(path, change["path"])])
     changes = _changes(record, record.values, values)
-    return Outcome(record, after, seen, _as_pending(after, seen), changes, rejections=lost)
+    return Outcome(record, after, seen, _as_pending(after, seen), changes, lost=lost)
 
 
 def _changes(record: Stored, old: Json, new: Json) -> list[Change]:

@@ -143,13 +143,9 @@ def _search_text(record: Stored) -> str:
 
 
 def _drop_replaced_secrets(tx: Tx, before: Stored, after: Stored) -> None:
-    """Not while a call is out: its reply may echo the old secret, which must still be recognised."""
     if not before.secrets:
         return
     then, now = json.dumps(before.values), json.dumps(after.values)
     replaced = [ref for ref in before.secrets if ref in then and ref not in now]
-    out = tables.calls.select().where(
-        tables.calls.c.status.in_(tables.OPEN_CALLS), tables.calls.c.record == after.key
-    )
-    if replaced and tx.execute(out).first() is None:
+    if replaced:
         tx.execute(tables.secrets.delete().where(tables.secrets.c.ref.in_(replaced)))

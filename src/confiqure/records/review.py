@@ -104,7 +104,8 @@ def _as_validated(record: Stored, sent: Json, returned: Json, route: Route) -> R
         if record.scrub(change.new) != change.new and not change.place.field.holds_secrets:
             continue
         for part in touched(change.place, change.old, change.new):
-            if _judged(part) and not any(within(part.place.path, path) for path in result.made):
+            made = any(within(part.place.path, path) for path in result.made)
+            if _judged(part) and (not made or (part.place.field.consent and part.new is True)):
                 # A validator may tidy up behind a gate that this very change closes.
                 refusals = [refusal_of(playbook, state, part, route) for state in (record.values, sent)]
                 if refusals[0] and refusals[1]:

@@ -33,6 +33,7 @@ Route = Literal[
 ]
 
 BY_HOST: tuple[Route, ...] = ("tool", "host")
+WITH_SECRETS: tuple[Route, ...] = (*BY_HOST, "secret", "pending", "override")
 
 
 @dataclass
@@ -53,7 +54,8 @@ def decide(playbook: Playbook, values: Json, writes: Iterable[Write], route: Rou
     """Apply the writes that the rules allow, in gate order. Pure, if `seal` is."""
     decision = Decision(values)
     queue = [part for write in writes for part in _parts(playbook.root, values, write)]
-    queue.sort(key=lambda write: _rank(playbook, values, write))
+    # Undo retraces its steps, so what a gate let in goes before the gate closes again.
+    queue.sort(key=lambda write: _rank(playbook, values, write), reverse=route == "undo")
     while True:
         gated: list[tuple[Write, Rejection]] = []
         for write in queue:
@@ -85,7 +87,7 @@ def refusal_of(playbook: Playbook, values: Json, change: Change, route: Route) -
     if not withdrawing and (gate := closed_gate(field.gates, playbook.lookup(values))):
         return Rejection(path, say(gate.message), "gate")
     removed_by_hand = route in ("tap", "withdrawal") and not change.new
-    if field.secret and route not in ("secret", "pending", "override") and not removed_by_hand:
+    if field.secret and route not in WITH_SECRETS and not removed_by_hand:
         return Rejection(path, say("This is a secret, so it goes only in the masked box."), "secret")
     return None
 

@@ -48,11 +48,12 @@ def first_leaf(place: Place) -> Place:
     return place
 
 
-def tidied(root: Field, values: Json) -> Json:
+def tidied(root: Field, values: Json, kept: Json) -> Json:
     """Fill in what nobody could be asked for, so that a declined branch never blocks finishing.
 
     A required section starts out empty. Behind a closed gate, a nullable field is null, and so is an optional
-    section that was never completed.
+    section that was never completed. Closing a gate erases nothing else: a section that `kept` has
+    goes back to that.
     """
     read = lookup(root, values)
 
@@ -65,7 +66,7 @@ def tidied(root: Field, values: Json) -> Json:
             if unaskable and (
                 field.required if value is UNSET else value and any(_missing(place, value, read))
             ):
-                new = None
+                new = _declined(place, value, value_at(kept, place.steps))
             if isinstance(new, dict | list) and (field.kind == "object" or field.holds_objects):
                 new = tidy(place, new)
             if new is not value:
@@ -74,6 +75,13 @@ def tidied(root: Field, values: Json) -> Json:
 
     result: Json = tidy(Place((), root), values)
     return result
+
+
+def _declined(section: Place, held: Any, kept: Any) -> Any:
+    if kept:
+        return held if "*" in section.field.path else kept  # an index may by now mean another item
+    guarded = (v for p, v in places(section, held) if p.field.system_only or (p.field.consent and v))
+    return held if any(value not in (UNSET, None, {}) for value in guarded) else None
 
 
 def misfits(root: Field, values: Json) -> list[Rejection]:

@@ -45,7 +45,7 @@ def new_ref() -> str:
 class Vault:
     def __init__(self, secret_key: str) -> None:
         # Stretched, since a host may choose the key, and tokens signed with it reach browsers.
-        keys = hashlib.scrypt(secret_key.encode(), salt=b"confiqure", n=2**14, r=8, p=1, dklen=96)
+        keys = hashlib.scrypt(secret_key.strip().encode(), salt=b"confiqure", n=2**14, r=8, p=1, dklen=96)
         self._cipher, self.signing_key, self.fingerprint = AESGCM(keys[:32]), keys[32:64], keys[64:].hex()
 
     def put(self, tx: Tx, holder: Holder, ref: str, secret: Opened) -> None:

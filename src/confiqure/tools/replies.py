@@ -6,6 +6,7 @@ import hmac
 import time
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic import HttpUrl, ValidationError
 
@@ -68,9 +69,12 @@ class LocalReplies:
             url = str(HttpUrl(body["url"]))
         except ValidationError:
             raise BadInput("A link must be an http or https URL.") from None
+        scrub = calls.record_of(tx, self.store, self.workspace, call).scrub
+        if scrub(rest := url.split("/", 3)[-1]) != rest or scrub(login := urlsplit(url).password) != login:
+            raise BadInput("A link goes to the browser, so it cannot hold a stored secret.")
         conversations.lock(tx, call.conversation)
         tx.update(tables.calls, {"id": call.id}, deadline=max(call.deadline, time.time() + LINK_SECONDS))
-        link = {"kind": "link", "url": url, "label": str(body.get("label") or url)[:200]}
+        link = {"kind": "link", "url": url, "label": scrub(str(body.get("label") or url))[:200]}
         calls.tell(tx, self.store, call, new_id("link"), link)
 
     def _open_call(self, tx: Tx, token: str) -> Row:
