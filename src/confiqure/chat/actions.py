@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from confiqure.chat import browsing, editing, interview, toolcalls
+from confiqure.chat.catching_up import catch_up
 from confiqure.chat.questions import ask_which
 from confiqure.chat.step import Step, button
 from confiqure.errors import BadInput, NotFound, Rejected
@@ -187,6 +188,7 @@ def _unfinished(step: Step) -> bool:
 
 async def finish(step: Step, action: Action) -> None:
     browsing.check_gate(step, "finish")
+    await catch_up(step)
     state = step.state
     if _unfinished(step) and not missing(step.playbook.root, step.values):
         await editing.change(step, [], "tap")

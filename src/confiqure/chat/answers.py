@@ -69,7 +69,7 @@ def _is_action(value: Any) -> bool:
 
 def _echo(step: Step, card: OpenCard, label: str | None, value: Any) -> None:
     place = step.place(card.path) if card.path else None
-    if card.kind == "secret" and label is None:
+    if label is None and (card.kind == "secret" or (place and place.field.secret)):
         label = "••••••••"
     text = label or (
         words(step, place.field, value) if place and not isinstance(value, str) else clipped(str(value), 300)

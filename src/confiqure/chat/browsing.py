@@ -12,6 +12,7 @@ from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
 from confiqure.playbook.display import clipped, in_words
 from confiqure.playbook.playbook import Playbook
+from confiqure.playbook.renames import migrated
 from confiqure.playbook.values import value_at
 from confiqure.records import commit
 from confiqure.records.stored import Stored
@@ -90,7 +91,8 @@ async def find_records(step: Step, query: str = "", offset: int = 0) -> None:
 
 def listed(playbook: Playbook, row: Row) -> Json:
     """A record in a line: its label, and its first few other values."""
-    held = [(f, value_at(row.data, f.path)) for f in playbook.root.leaves() if not f.secret and not f.below()]
+    values = migrated(playbook.root, row.data)
+    held = [(f, value_at(values, f.path)) for f in playbook.root.leaves() if not f.secret and not f.below()]
     texts = [in_words(field, value) for field, value in held if value and not isinstance(value, bool)]
     summary = clipped(" · ".join([text for text in texts if text != row.label][:3]), 120)
     return {"key": row.key, "label": row.label, "summary": summary, "draft": row.state == "draft"}

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from confiqure.chat.model import LanguageModel, Reply
+from confiqure.chat.model import LanguageModel, Prompt, Reply
 from confiqure.chat.prompt import prompt_for
 from confiqure.chat.step import Step
 from confiqure.store import conversations
@@ -33,7 +33,11 @@ async def consult(step: Step, model: LanguageModel, seconds: float) -> Reply | N
             streamed = text
             bus.wake(topic, {"type": "delta", "text": text})
 
-    asking = asyncio.create_task(model.ask(await prompt_for(step), progress))
+    async def ask(prompt: Prompt) -> Reply:
+        with step.engine.watch("model", workspace=step.workspace.key):
+            return await model.ask(prompt, progress)
+
+    asking = asyncio.create_task(ask(await prompt_for(step)))
     stopping = asyncio.create_task(_until_stopped(step))
     try:
         await asyncio.wait([asking, stopping], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)

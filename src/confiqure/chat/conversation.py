@@ -62,6 +62,7 @@ class Conversation:
             "tab": tab,
         }
         state = {"format": 1, "end": playbook.end, "locale": locale, "timezone": timezone}
+        state["version"] = workspace.version
 
         def start(tx: Tx) -> tuple[str, bool]:
             for row in tx.all(tables.conversations, **who) if tab else ():

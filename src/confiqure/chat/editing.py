@@ -11,6 +11,7 @@ from confiqure.errors import NotFound, Rejected, Rejection
 from confiqure.phrases import say
 from confiqure.playbook.fields import Field
 from confiqure.playbook.playbook import closed_gate
+from confiqure.playbook.renames import migrated_change
 from confiqure.playbook.values import UNSET, Place, places, value_at, within
 from confiqure.records.attempt import Proposal, Sealer
 from confiqure.records.change import Outcome, prepare
@@ -188,6 +189,7 @@ async def undo(step: Step, key: str | None = None, revision: int | None = None) 
     state.undoable = [entry for entry in state.undoable if entry != known]
     writes = []
     for entry in reversed(row.changes if row else []):
+        entry = migrated_change(step.playbook.root, entry, step.values)
         place = step.place(entry["path"])
         if entry.get("made") or place is None or not _reversible(place.field):
             continue

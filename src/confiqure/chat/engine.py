@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from confiqure.chat.model import LanguageModel
+from confiqure.chat.model import LanguageModel, Reply
 from confiqure.phrases import Translations
 from confiqure.reader.read import warm_up
 from confiqure.records.workspace import Actor, Workspace
+from confiqure.store.database import Tx
 from confiqure.store.store import Store
 
 log = logging.getLogger("confiqure")
@@ -34,6 +36,13 @@ class Engine:
     async def may_use_model(self, workspace: Workspace, actor: Actor) -> bool:
         """Asked before each call. When it says no, the chat goes on without the LLM."""
         return True
+
+    def used_model(self, tx: Tx, workspace: Workspace, actor: Actor, reply: Reply) -> None:
+        """Told of each answer, in the transaction that acts on it."""
+
+    def watch(self, kind: str, **names: str) -> AbstractContextManager[None]:
+        """Stands around a turn or a model call, for metrics and spans."""
+        return nullcontext()
 
     def warm_up(self) -> None:
         """Load the reader while the first user reads the greeting."""

@@ -34,7 +34,9 @@ def screened(step: Step, text: str) -> str:
 
 
 def _secret_was_asked_for(step: Step, names: list[str]) -> bool:
-    if step.current and step.current.kind == "secret":
+    card = step.current
+    asked = step.place(card.path) if card and card.path and "tool" not in card.kept else None
+    if card and (card.kind == "secret" or (asked and asked.field.secret)):  # it may have just become one
         return True
     said = step.state.assistant.lower()
     return step.state.model_asked and any(name in said for name in [*names, "password", "api key"])

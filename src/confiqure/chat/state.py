@@ -54,6 +54,8 @@ class Form(BaseModel):
 
 class State(BaseModel):
     format: Literal[1] = 1
+    version: int = 0
+    """The version of the classes that its last turn ran under."""
     end: str
     key: str | None = None
     """The open record of a multi class. It has no row until its first write."""

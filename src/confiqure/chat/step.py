@@ -61,6 +61,18 @@ class Step:
         if found and found.state == "deleted":
             self.state.key, self.state.browsing, found = None, True, None
         self.use(found or self.blank(playbook, self.state.key))
+        if playbook.renamed and self.state.version != workspace.version:
+            self._follow_renames()
+
+    def _follow_renames(self) -> None:
+        def now(path: str) -> str:
+            return place.path if (place := self.place(path)) else path
+
+        self.work.to_ask = list(map(now, self.work.to_ask))
+        self.state.asked = self.state.asked if self.state.form else list(map(now, self.state.asked))
+        for card in self.state.cards.values():
+            if card.path and card.end == self.state.end and "tool" not in card.kept:
+                card.path = now(card.path)
 
     # The open record
 

@@ -10,7 +10,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from confiqure import phrases
-from confiqure.chat import interview, model_calls, outcomes
+from confiqure.chat import funnel, interview, model_calls, outcomes
+from confiqure.chat.catching_up import catch_up
 from confiqure.chat.consulting import Stopped, consult
 from confiqure.chat.engine import Engine
 from confiqure.chat.model import Reply
@@ -47,6 +48,7 @@ def begin(step: Step, input_id: str) -> bool:
 async def wrap_up(step: Step) -> None:
     """The last part of every turn."""
     state = step.state
+    await catch_up(step)
     asked_by_model = state.history[-1]["text"] if state.model_asked and state.history else ""
     if step.started_call or (state.awaiting and any(event["type"] == "tool" for event in step.events)):
         state.waits_on_card = True  # a call's outcome will carry the conversation on
@@ -69,6 +71,7 @@ def store(tx: Tx, step: Step, row: Row, **changes: Any) -> None:
         state=state,
         version=row.version + 1,
         status=step.status,
+        **funnel.columns(step, row),
         **changes,
     )
 
@@ -98,7 +101,8 @@ class Turn:
     async def run(self) -> bool:
         """Gives whether more inputs wait. If none does, the lease has been given up."""
         try:
-            await self._converse()
+            with self.engine.watch("turn", workspace=self.workspace.key):
+                await self._converse()
         except (LeaseLost, sa.exc.OperationalError, sa.exc.InterfaceError):
             raise
         except Exception as error:
@@ -179,6 +183,8 @@ class Turn:
 
     def _store(self, tx: Tx, step: Step, reply: Reply | None) -> None:
         row = self._locked(tx)
+        if reply:
+            self.engine.used_model(tx, self.workspace, step.actor, reply)
         usage = reply and {
             "model_calls": row.model_calls + 1,
             "input_tokens": row.input_tokens + reply.input_tokens,

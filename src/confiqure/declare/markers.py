@@ -108,6 +108,21 @@ class Identity(Marker):
         return {"identity": True}
 
 
+class Renamed(Marker):
+    """The field's earlier names, and its members': `members={"pro": "premium"}`. Stored values follow."""
+
+    def __init__(self, *names: str, members: Mapping[Any, Any] | None = None) -> None:
+        self.names = list(names)
+        self.members = [
+            [getattr(member, "value", member), old]
+            for member, olds in (members or {}).items()
+            for old in (olds if isinstance(olds, list | tuple) else [olds])
+        ]
+
+    def marks(self) -> Json:
+        return {"renamed": self.names, "renamed_members": self.members}
+
+
 class Aliases(Marker):
     """Other words that users have for the field, and for its members: `members={"sms": ["text"]}`."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from confiqure.declare.manifest import Manifest, ToolSpec
@@ -11,6 +12,7 @@ from confiqure.declare.tools import snake_case
 from confiqure.errors import DefinitionError, NotFound
 from confiqure.playbook.fields import Field, fields_of, humanize
 from confiqure.playbook.playbook import Playbook
+from confiqure.playbook.renames import Link
 from confiqure.playbook.values import UnknownPath, locate
 
 BUILT_IN_TOOLS = (
@@ -80,6 +82,10 @@ class Catalog:
                 )
             self.playbooks[playbook.end] = self.slugs[playbook.slug] = playbook
             self._check_tools(playbook)
+
+    def remember(self, renames: Mapping[str, Iterable[Iterable[str]]]) -> dict[str, list[Link]]:
+        """Take in a workspace's renames, by endpoint. Gives those to keep."""
+        return {end: p.remember(map(Link._make, renames.get(end, ()))) for end, p in self.playbooks.items()}
 
     def playbook(self, end: str) -> Playbook:
         found = self.playbooks.get("/" + end.strip().strip("/"))

@@ -18,13 +18,17 @@ SECRET_REF = "secret_ref:"
 _DURATION = TypeAdapter(timedelta)
 
 
+def is_ref(value: Any) -> bool:
+    return isinstance(value, str) and value.startswith(SECRET_REF)
+
+
 def in_words(field: Field, value: Any) -> str:
     """Never shows a secret, and copes with stored values that no longer fit the field."""
     if field.consent:
         return say("Accepted") if value is True else say("Not accepted")
     if value is None or value is UNSET:
         return say("Not set")
-    if field.secret or (isinstance(value, str) and value.startswith(SECRET_REF)):
+    if field.secret or is_ref(value):
         return "••••••••"
     if isinstance(value, bool):
         return say("On") if value else say("Off")
@@ -56,7 +60,7 @@ def without_refs(value: Any) -> Any:
         return {key: without_refs(item) for key, item in value.items()}
     if isinstance(value, list):
         return [without_refs(item) for item in value]
-    return None if value is UNSET or (isinstance(value, str) and value.startswith(SECRET_REF)) else value
+    return None if value is UNSET or is_ref(value) else value
 
 
 def public(field: Field, value: Any) -> Any:

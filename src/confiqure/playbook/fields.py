@@ -21,7 +21,7 @@ Kind = Literal["bool", "int", "number", "decimal", "text", "choice", "list", "di
 KINDS: dict[str, Kind] = {"boolean": "bool", "integer": "int", "number": "number", "string": "text"}
 FORMATS = {"zoneinfo": "timezone", "url": "uri", "idn-email": "email"}
 OPEN_ENDED_FORMATS = ("timezone", "country", "currency")
-RULE_MARKS = ("gates", "system_only", "consent", "secret", "choices_tool", "identity")
+RULE_MARKS = ("gates", "system_only", "consent", "secret", "choices_tool", "identity", "renamed")
 ACRONYMS = frozenset(
     "api bcc cc csv dns gb http id ip json mb mfa pdf sku sla sms smtp sso ssl tls totp url utc vat".split()  # noqa: SIM905
 )
@@ -54,6 +54,10 @@ class Field:
     """A tagged union's other fields, by the tag's value."""
     gates: list[Gate] = field(default_factory=list)
     """Filled by the playbook: this field's gates, after those of the sections around it."""
+    former: list[str] = field(default_factory=list)
+    """Filled by the playbook: the names that other versions of the class have for this field."""
+    former_members: dict[str, Any] = field(default_factory=dict)
+    """The same for its members: each other name, as JSON, with the member that it means."""
 
     @cached_property
     def marks(self) -> Json:

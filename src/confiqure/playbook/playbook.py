@@ -11,6 +11,7 @@ from confiqure.errors import DefinitionError
 from confiqure.playbook.fields import Field, Gate, fields_of, humanize
 from confiqure.playbook.gates import can_open, compile_gate, gate_order
 from confiqure.playbook.predicates import Lookup
+from confiqure.playbook.renames import Link, declared_links, learn
 from confiqure.playbook.values import lookup
 
 
@@ -30,6 +31,7 @@ class Playbook:
             own = [compile_gate(self.root, where, **gate) for gate in field.marks.get("gates", [])]
             around = field.parent.gates if field.parent else []
             field.gates = [Gate(g.requires, g.predicate, g.message) for g in around] + own
+        self.remember([])
         self.depth = gate_order(self.root, spec.name)
         self.consents = {field.path: field for field in self.fields if field.consent}
         self.has_choices = any(field.choices_tool for field in self.fields)
@@ -38,6 +40,16 @@ class Playbook:
         ids = [field.marks["consent"]["id"] for field in self.consents.values()]
         if twice := next((name for name in ids if ids.count(name) > 1), None):
             raise DefinitionError(f"{spec.name} has two consents with the id {twice!r}. Give each its own.")
+
+    def remember(self, known: Iterable[Link]) -> list[Link]:
+        """Take in the renames of other versions. Gives those to keep, with the class's own."""
+        links = list(dict.fromkeys([*declared_links(self.root, self.name), *known]))
+        self.former_paths, kept = learn(self.root, links)
+        self.renamed = bool(kept)
+        return kept
+
+    def path_now(self, path: str) -> str:
+        return self.former_paths.get(path, path)
 
     def lookup(self, values: Any) -> Lookup:
         return lookup(self.root, values)

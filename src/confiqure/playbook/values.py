@@ -45,7 +45,8 @@ class Place:
 
 
 def named(fields: dict[str, Field], name: str) -> Field | None:
-    return fields.get(name) or next((f for f in fields.values() if name in f.marks.get("names", ())), None)
+    others = (f for f in fields.values() if name in f.marks.get("names", ()) or name in f.former)
+    return fields.get(name) or next(others, None)
 
 
 def locate(root: Field, path: str, values: Any = None) -> Place:

@@ -168,11 +168,8 @@ class Attempt:
     async def _clash(self, values: Json) -> list[Rejection]:
         record, identity = self.record, self.playbook.identity
         slot = slot_of(self.playbook, values)
-        if (
-            not identity
-            or not slot
-            or (record.state == "live" and slot == slot_of(self.playbook, record.values))
-        ):
+        settled = record.state == "live" and record.version == self.workspace.version
+        if not identity or not slot or (settled and slot == slot_of(self.playbook, record.values)):
             return []
         where = {**vars(record.owner), "end": self.playbook.end, "slot": slot}
         other = await self.store.read(lambda tx: tx.one(tables.records, **where))

@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from confiqure.errors import Rejection
 from confiqure.phrases import say
+from confiqure.playbook.display import is_ref
 from confiqure.playbook.playbook import wording_hash
-from confiqure.playbook.values import UNSET, Place, value_at, with_value, within
+from confiqure.playbook.renames import migrated_change
+from confiqure.playbook.values import (
+    UNSET,
+    Place,
+    UnknownPath,
+    locate,
+    map_secrets,
+    value_at,
+    with_value,
+    within,
+)
 from confiqure.records.attempt import Attempt, Proposal, Sealer
 from confiqure.records.commit import revised
 from confiqure.records.stored import Stored
@@ -46,7 +58,14 @@ def with_pending(record: Stored, pending: Sequence[Json]) -> tuple[Json, list[Re
     """The record's values as a conversation sees them, and the pending changes that no longer apply."""
     playbook, writes, lost = record.playbook, [], []
     for change in pending:
-        path, consents = change["path"], change.get("wordings", {})
+        change = migrated_change(playbook.root, change, record.values) if playbook.renamed else change
+        path = change["path"]
+        consents = {playbook.path_now(p): wording for p, wording in change.get("wordings", {}).items()}
+        if _in_the_clear(record, change):
+            lost.append(
+                Rejection(path, say("This is a secret, so it goes only in the masked box."), "secret")
+            )
+            continue
         reworded = any(
             p in playbook.consents and wording_hash(playbook.consents[p]) != h for p, h in consents.items()
         )
@@ -59,6 +78,15 @@ def with_pending(record: Stored, pending: Sequence[Json]) -> tuple[Json, list[Re
             )
     decision = decide(playbook, record.values, writes, "pending", Sealer(record))
     return decision.values, lost + decision.rejections
+
+
+def _in_the_clear(record: Stored, change: Json) -> bool:
+    """Whether a pending change was made before its field became a secret."""
+    held: list[Any] = []
+    with suppress(UnknownPath):
+        changed = locate(record.playbook.root, change["path"], record.values).field
+        map_secrets(changed, change.get("new"), lambda _, value: held.append(value))
+    return not all(map(is_ref, held))
 
 
 async def prepare(

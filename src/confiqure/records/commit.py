@@ -85,7 +85,7 @@ def commit(
         "revision": after.revision,
         "version": after.version,
         "label": after.label,
-        "search": _search_text(after),
+        "search": search_text(playbook, after.label, after.values),
         "slot": slot_of(playbook, after.values) if has_slot else None,
         "updated": after.updated,
     }
@@ -97,6 +97,7 @@ def commit(
             raise Moved
     except sa.exc.IntegrityError:
         raise Moved from None
+    seal_loose(tx, store, after)
     changes = [
         change.stored() | ({"made": True} if any(within(change.place.path, path) for path in made) else {})
         for change in changes_between(Place((), playbook.root), before.values, after.values)
@@ -134,12 +135,18 @@ def delete(
         announce(tx, store, workspace, actor, gone, route)
 
 
-def _search_text(record: Stored) -> str:
-    if not record.playbook.multi:
+def seal_loose(tx: Tx, store: Store, record: Stored) -> None:
+    for ref in (ref for ref in record.loose if ref in str(record.values)):
+        tx.delete(tables.secrets, ref=ref)  # another writer may have got there first
+        store.vault.put(tx, record.holder, ref, record.secrets[ref])
+
+
+def search_text(playbook: Playbook, label: str, values: Json) -> str:
+    if not playbook.multi:
         return ""
-    held = [(f, value_at(record.values, f.path)) for f in record.playbook.root.leaves() if not f.secret]
+    held = [(f, value_at(values, f.path)) for f in playbook.root.leaves() if not f.secret]
     words = [clipped(in_words(f, value), 300) for f, value in held if value and not isinstance(value, bool)]
-    return (record.label + "\n" + " ".join(words))[:4000].casefold()
+    return (label + "\n" + " ".join(words))[:4000].casefold()
 
 
 def _drop_replaced_secrets(tx: Tx, before: Stored, after: Stored) -> None:

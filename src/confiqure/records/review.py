@@ -10,7 +10,7 @@ from typing import Any
 
 from confiqure.errors import Rejection
 from confiqure.phrases import say
-from confiqure.playbook.display import clipped
+from confiqure.playbook.display import clipped, is_ref
 from confiqure.playbook.fields import Field
 from confiqure.playbook.values import (
     UNSET,
@@ -94,7 +94,7 @@ def _as_validated(record: Stored, sent: Json, returned: Json, route: Route) -> R
     result = Review(sent)
     for place, value in list(places(root, returned)):
         held = value_at(sent, place.steps)
-        if place.field.secret and value is None and held:  # a validator does not rewrite what is in the vault
+        if is_ref(held) and not (place.field.secret and value):  # a validator does not rewrite the vault
             returned = with_value(returned, place.steps, held)
         elif place.field.marks.get("factory") and held is UNSET:
             result.made.append(place.path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -11,8 +12,11 @@ import sqlalchemy as sa
 from rapidfuzz import fuzz, process
 
 from confiqure.declare.context import Context
+from confiqure.playbook.display import SECRET_REF, is_ref
+from confiqure.playbook.fields import Field
 from confiqure.playbook.playbook import Playbook, wording_hash
-from confiqure.playbook.values import UNSET, map_secrets, value_at, with_value
+from confiqure.playbook.renames import migrated
+from confiqure.playbook.values import UNSET, map_secrets, places, value_at, with_value
 from confiqure.records.workspace import Actor, Owner, Workspace
 from confiqure.rules.masking import Scrubber
 from confiqure.rules.shapes import declared_only
@@ -40,6 +44,8 @@ class Stored:
     updated: float = 0
     secrets: dict[str, Opened] = field(default_factory=dict, repr=False)
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    loose: frozenset[str] = frozenset()
+    """References to text that was stored before its field became a secret. A commit moves it to the vault."""
 
     @property
     def holder(self) -> Holder:
@@ -65,6 +71,9 @@ class Stored:
         root = self.playbook.root
         held = declared_only(root, self.values if values is None else values)
         opened: Json = map_secrets(root, held, lambda secret, ref: self.plain(secret.path, ref))
+        for place, value in places(root, held) if self.secrets else ():
+            if is_ref(value) and not place.field.secret:  # it was one in another version of the class
+                opened = with_value(opened, place.steps, self.plain(place.field.path, value))
         return opened
 
     def context(self, workspace: Workspace, actor: Actor) -> Context:
@@ -87,15 +96,27 @@ def load(tx: Tx, vault: Vault, playbook: Playbook, owner: Owner, key: str | None
 
 
 def from_row(tx: Tx, vault: Vault, playbook: Playbook, row: Row) -> Stored:
-    values = row.data
+    """The row as today's class reads it."""
+    values = migrated(playbook.root, row.data) if playbook.renamed else row.data
+    wordings, labels = ({playbook.path_now(p): v for p, v in by.items()} for by in (row.wordings, row.labels))
     for path, consent in playbook.consents.items():
-        if value_at(values, path) is True and row.wordings.get(path) != wording_hash(consent):
+        if value_at(values, path) is True and wordings.get(path) != wording_hash(consent):
             values = with_value(values, tuple(path.split(".")), False if consent.required else UNSET)
     owner = Owner(row.workspace, row.org, row.user)
-    secrets = vault.held_by(tx, Holder(**vars(owner), holder=row.key)) if playbook.root.holds_secrets else {}
+    has_secrets = playbook.root.holds_secrets or SECRET_REF in str(values)
+    held = vault.held_by(tx, Holder(**vars(owner), holder=row.key)) if has_secrets else {}
+    secrets = {ref: Opened(playbook.path_now(secret.field), secret.text) for ref, secret in held.items()}
+
+    def referred(secret: Field, value: Any) -> Any:
+        if not is_ref(value):
+            opened = Opened(secret.path, value if isinstance(value, str) else json.dumps(value))
+            secrets[value := vault.ref_for(row.key, opened)] = opened
+        return value
+
+    values = map_secrets(playbook.root, values, referred)
     return Stored(
-        playbook, owner, row.key, row.state, values, row.wordings, row.revision, row.version, row.label,
-        row.updated, secrets, row.labels,
+        playbook, owner, row.key, row.state, values, wordings, row.revision, row.version, row.label,
+        row.updated, secrets, labels, frozenset(secrets.keys() - held.keys()),
     )  # fmt: skip
 
 

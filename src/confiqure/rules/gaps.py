@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from confiqure.errors import Rejection
+from confiqure.playbook.display import is_ref
 from confiqure.playbook.fields import Field
 from confiqure.playbook.playbook import closed_gate
 from confiqure.playbook.predicates import Lookup
@@ -92,7 +93,7 @@ def misfits(root: Field, values: Json) -> list[Rejection]:
         descended = isinstance(value, dict if field.kind != "list" else list) and (
             field.kind == "object" or field.holds_objects
         )
-        if value is UNSET or descended:
+        if value is UNSET or descended or is_ref(value):
             continue
         try:
             shaped(field, declared_only(field, value), lambda _, ref: str(ref))

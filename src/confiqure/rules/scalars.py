@@ -112,6 +112,8 @@ def _member(field: Field, value: Any) -> Any:
         return re.sub(r"[\s_-]+", " ", str(text)).strip().casefold()
 
     exact = [m for m in field.choices if m == value and isinstance(m, bool) == isinstance(value, bool)]
+    if not exact and json.dumps(value) in field.former_members:
+        return field.former_members[json.dumps(value)]
     words = {m: [m, field.label(m), *field.member_aliases(m)] for m in field.choices if not exact}
     (member,) = exact or [m for m, spellings in words.items() if loose(value) in map(loose, spellings)]
     return member

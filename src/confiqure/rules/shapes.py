@@ -8,15 +8,18 @@ from typing import Any
 from confiqure.phrases import say
 from confiqure.playbook.display import SECRET_REF
 from confiqure.playbook.fields import Field
-from confiqure.playbook.values import UNSET, named
+from confiqure.playbook.values import UNSET, named, value_at
 from confiqure.rules.scalars import UNSTORABLE, Invalid, check_size, scalar, wanted
 
 Seal = Callable[[Field, Any], str]
 """Gives the reference that a record holds in place of a secret's value."""
 
 
-def shaped(field: Field, value: Any, seal: Seal) -> Any:
-    """The value as it is stored. An object may still lack required fields. Raises `Invalid`."""
+def shaped(field: Field, value: Any, seal: Seal, held: Any = UNSET) -> Any:
+    """The value as it is stored. An object may still lack required fields. Raises `Invalid`.
+
+    Parts that are already `held` stay as they are, even if the class has changed and no longer takes them.
+    """
     if value is UNSET:
         return value
     if value is None:
@@ -26,16 +29,25 @@ def shaped(field: Field, value: Any, seal: Seal) -> Any:
     if field.secret:
         return seal(field, value)
     if field.kind == "object" and isinstance(value, dict):
-        return _object(field, value, seal)
+        return _object(field, value, seal, held)
     if field.item and field.kind == "list" and isinstance(value, list):
         check_size(field, len(value), "Items")
-        items = [shaped(field.item, item, seal) for item in value]
+        stored = set(map(repr, held)) if isinstance(held, list) else set()
+        items = [
+            item if repr(item) in stored else shaped(field.item, item, seal, value_at(held, (index,)))
+            for index, item in enumerate(value)
+        ]
         return (
             list({repr(item): item for item in items}.values()) if field.schema.get("uniqueItems") else items
         )
     if field.item and field.kind == "dict" and isinstance(value, dict):
         check_size(field, len(value), "Properties")
-        return {_key(field, key): shaped(field.item, item, seal) for key, item in value.items()}
+        return {
+            _key(field, key): item
+            if _unchanged(held, key, item)
+            else shaped(field.item, item, seal, value_at(held, (key,)))
+            for key, item in value.items()
+        }
     if field.kind in ("object", "list", "dict"):
         raise Invalid(say("That should be {wanted}.", wanted=wanted(field)))
     if SECRET_REF in str(value):
@@ -43,13 +55,22 @@ def shaped(field: Field, value: Any, seal: Seal) -> Any:
     return scalar(field, value)
 
 
-def _object(field: Field, value: dict[str, Any], seal: Seal) -> dict[str, Any]:
+def _unchanged(held: Any, key: str, value: Any) -> bool:
+    return isinstance(held, dict) and key in held and repr(held[key]) == repr(value)
+
+
+def _object(field: Field, value: dict[str, Any], seal: Seal, held: Any) -> dict[str, Any]:
+    if field.tag and not _unchanged(held, field.tag.name, value.get(field.tag.name)):
+        held = UNSET
+
     def checked(members: dict[str, Field], name: str) -> tuple[str, Any]:
+        if _unchanged(held, name, value[name]):
+            return name, value[name]
         child = named(members, name)
         if child is None:
             raise Invalid(say("There is no field {name} here.", name=repr(name[:80])))
         try:
-            return child.name, shaped(child, value[name], seal)
+            return child.name, shaped(child, value[name], seal, value_at(held, (child.name,)))
         except Invalid as error:
             raise Invalid(f"{say(child.title)}: {error}") from None
 

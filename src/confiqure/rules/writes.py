@@ -11,7 +11,7 @@ from confiqure.playbook.fields import Field
 from confiqure.playbook.values import UNSET, Place, effective, value_at, with_value
 from confiqure.rules.changes import same
 from confiqure.rules.scalars import Invalid
-from confiqure.rules.shapes import Seal, declared_only, shaped
+from confiqure.rules.shapes import Seal, shaped
 
 Json = dict[str, Any]
 Op = Literal["set", "replace", "add", "remove", "clear"]
@@ -36,6 +36,7 @@ def written(at: Place, held: Any, steps: Sequence[str | int], write: Write, seal
     if gone and not effective(field, held):
         return held
     if field.item is not None:
+        stored = held
         held = (
             held if isinstance(held, list | dict) else field.default or ([] if field.kind == "list" else {})
         )
@@ -43,7 +44,7 @@ def written(at: Place, held: Any, steps: Sequence[str | int], write: Write, seal
             raise Invalid(say("There is no item {number}.", number=step + 1))
         was = value_at(held, (step,))
         item = UNSET if gone and not rest else written(at.child(step, field.item), was, rest, write, seal)
-        return shaped(field, declared_only(field, with_value(held, (step,), item)), seal)
+        return shaped(field, with_value(held, (step,), item), seal, stored)
     held = held if isinstance(held, dict) else _opened(field)
     if field.tag and step not in field.members(held):
         held = _with_variant(field, held, str(step))
@@ -86,13 +87,13 @@ def _new_value(field: Field, held: Any, write: Write, seal: Seal) -> Any:
         return UNSET
     if write.op in ("set", "replace"):
         keeps = write.op == "set" and write.value == {} and field.kind == "object"
-        return (held or _opened(field)) if keeps else shaped(field, write.value, seal)
-    current = declared_only(field, field.default if held is UNSET else held)
+        return (held or _opened(field)) if keeps else shaped(field, write.value, seal, held)
+    current = field.default if held is UNSET else held
     given = write.value if isinstance(write.value, list) else [write.value]
     if field.kind == "dict":
         if write.op == "add":
-            return shaped(field, {**(current or {}), **(shaped(field, write.value, seal) or {})}, seal)
-        return shaped(field, {k: v for k, v in (current or {}).items() if k not in given}, seal)
+            return shaped(field, {**(current or {}), **(shaped(field, write.value, seal) or {})}, seal, held)
+        return shaped(field, {k: v for k, v in (current or {}).items() if k not in given}, seal, held)
     if field.item is None:
         raise Invalid(say("That is not a list."))
     item, current = field.item, current or []
@@ -100,11 +101,11 @@ def _new_value(field: Field, held: Any, write: Write, seal: Seal) -> Any:
     if write.op == "add":
         known = set() if field.holds_objects else set(map(repr, current))
         fresh = [value for value in given if repr(value) not in known]
-        return shaped(field, [*current, *fresh], seal)
+        return shaped(field, [*current, *fresh], seal, held)
     kept = [v for v in current if not any(_matches(item, v, unwanted) for unwanted in given)]
     if len(kept) == len(current):
         raise Invalid(say("That is not in the list."))
-    return shaped(field, kept, seal)
+    return shaped(field, kept, seal, held)
 
 
 def _matches(item: Field, held: Any, unwanted: Any) -> bool:

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from confiqure.declare.manifest import Manifest
 from confiqure.store import tables
 from confiqure.store.bus import Bus
-from confiqure.store.database import Database, Tx
+from confiqure.store.database import Database, Row, Tx
 from confiqure.store.vault import Vault, open_vault
 
 
@@ -37,11 +37,16 @@ class Store:
         return self._vault or self.open()
 
 
-def use_manifest(tx: Tx, workspace: str, manifest: Manifest) -> int:
-    """Make this the workspace's manifest. It gets the next number, unless it is the one in use."""
+def lock_workspace(tx: Tx, workspace: str) -> Row | None:
+    """Every write to a workspace's row starts here, whether or not it has one yet."""
     if tx.postgres:
         tx.execute(sa.text("SELECT pg_advisory_xact_lock(hashtext(:key))"), {"key": workspace})
-    row, now = tx.one(tables.workspaces, key=workspace), time.time()
+    return tx.one(tables.workspaces, key=workspace)
+
+
+def use_manifest(tx: Tx, workspace: str, manifest: Manifest) -> int:
+    """Make this the workspace's manifest. It gets the next number, unless it is the one in use."""
+    row, now = lock_workspace(tx, workspace), time.time()
     if row is None:
         tx.insert(tables.workspaces, key=workspace, version=0, settings={}, created=now)
     elif tx.one(tables.manifests, workspace=workspace, number=row.version, digest=manifest.digest):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import hmac
 import json
 import os
 import secrets
@@ -52,6 +53,11 @@ class Vault:
         self.check_key(tx)  # a process that outlived a rotation must not write with the old key
         sealed = self._seal(secret.text, [*astuple(holder), secret.field, ref])
         tx.insert(tables.secrets, ref=ref, field=secret.field, sealed=sealed, **asdict(holder))
+
+    def ref_for(self, holder: str, secret: Opened) -> str:
+        """The same reference on every read, for plain text that is not in the vault yet."""
+        named = json.dumps(["ref", holder, secret.field, secret.text]).encode()
+        return SECRET_REF + hmac.digest(self.signing_key, named, "sha256")[:16].hex()
 
     def held_by(self, tx: Tx, holder: Holder) -> dict[str, Opened]:
         return {
