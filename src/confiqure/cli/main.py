@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from confiqure.cli import chat, check, demo, keys, phrases
+from confiqure.cli import chat, check, demo, keys, operate, phrases, project, scaffold, serve, versions
 from confiqure.errors import ConfiqureError
 
 cli = typer.Typer(
@@ -20,6 +20,20 @@ cli.command()(check.check)
 cli.command()(chat.chat)
 cli.command()(keys.rotate_key)
 cli.command()(phrases.phrases)
+for command in (
+    project.login,
+    project.init,
+    versions.diff,
+    versions.push,
+    versions.status,
+    versions.rollback,
+):
+    cli.command(rich_help_panel="Pushing to a server")(command)
+cli.command()(scaffold.scaffold)
+cli.command(rich_help_panel="Running a server")(serve.serve)
+cli.add_typer(operate.workspaces_cli, name="workspaces", rich_help_panel="Running a server")
+cli.add_typer(operate.keys_cli, name="keys", rich_help_panel="Running a server")
+cli.add_typer(operate.origins_cli, name="origins", rich_help_panel="Running a server")
 
 
 def main() -> None:

@@ -36,6 +36,13 @@ api_keys = _table(
     *_columns(sa.Double, "revoked", nullable=True),
 )
 
+# A server's count of each tenant's model tokens, on the last day (since 1970) that it used any.
+usage = _table(
+    "usage",
+    *_columns(sa.Text, "workspace tenant", primary_key=True),
+    *_columns(sa.BigInteger, "day tokens"),
+)
+
 manifests = _table(
     "manifests",
     *_columns(sa.Text, "workspace", primary_key=True),

@@ -60,15 +60,15 @@ class Asset:
 
 
 @cache
-def assets() -> dict[str, Asset]:
-    paths = [path for path in sorted(STATIC.iterdir()) if path.suffix in MEDIA_TYPES]
+def assets(folder: Path = STATIC) -> dict[str, Asset]:
+    paths = [path for path in sorted(folder.iterdir()) if path.suffix in MEDIA_TYPES]
     return {path.name: Asset.of(path.suffix, path.read_bytes()) for path in paths}
 
 
 @cache
-def version() -> str:
+def version(folder: Path = STATIC) -> str:
     """Part of each static file's address, so that browsers may keep the files for good."""
-    return hashlib.sha256(b"".join(asset.body for asset in assets().values())).hexdigest()[:10]
+    return hashlib.sha256(b"".join(asset.body for asset in assets(folder).values())).hexdigest()[:10]
 
 
 @router.get("/embed.js")
@@ -84,11 +84,15 @@ async def embed_script(request: Request) -> Response:
 
 @router.get("/assets/{wanted}/{name}")
 async def static_file(request: Request, wanted: str, name: str) -> Response:
-    if name not in assets() or not name.endswith((".css", ".js")):
+    return file_response(request, STATIC, name, wanted == version())
+
+
+def file_response(request: Request, folder: Path, name: str, current: bool) -> Response:
+    if name not in assets(folder) or not name.endswith((".css", ".js")):
         raise NotFound("There is no such file.")
     # During a rolling upgrade, a page may ask this replica for another version's file.
-    lifetime = "public, max-age=31536000, immutable" if wanted == version() else "no-store"
-    return assets()[name].response(request, {"Cache-Control": lifetime})
+    lifetime = "public, max-age=31536000, immutable" if current else "no-store"
+    return assets(folder)[name].response(request, {"Cache-Control": lifetime})
 
 
 @router.get("/{ws}/{slug}")
@@ -96,7 +100,7 @@ async def chat_page(request: Request, ws: str, slug: str, theme: str = "auto") -
     workspace = await request.app.state.engine.workspace(ws)
     if slug not in workspace.catalog.slugs:
         raise NotFound(f"There is no chat at {slug[:80]!r}.")
-    origins = checked_origins(workspace.origins) or (LOOPBACK_ORIGINS if _on_loopback(request) else [])
+    origins = checked_origins(workspace.origins) or (LOOPBACK_ORIGINS if on_loopback(request) else [])
     folder = f"../assets/{version()}"
     modules = [name for name in assets() if name.endswith(".js") and name != "embed.js"]
     page = Template(assets()["chat.html"].body.decode()).substitute(
@@ -123,7 +127,7 @@ def checked_origins(given: Iterable[str]) -> list[str]:
     return origins
 
 
-def _on_loopback(request: Request) -> bool:
+def on_loopback(request: Request) -> bool:
     """Whether the browser came by a loopback name. A proxy may also use one, for a public site."""
     host = request.url.hostname or ""
     proxied = "x-forwarded-for" in request.headers or "forwarded" in request.headers

@@ -31,7 +31,7 @@ class BoundedRoute(APIRoute):
 
         async def bounded(request: Request) -> Response:
             if request.method != "GET":
-                await _read_body(request, limit)
+                await _read_body(request, limit, (self.openapi_extra or {}).get("x-depth", MAX_DEPTH))
             response = await handler(request)
             response.headers.setdefault("cache-control", "no-store")
             return response
@@ -39,7 +39,7 @@ class BoundedRoute(APIRoute):
         return bounded
 
 
-async def _read_body(request: Request, limit: int) -> None:
+async def _read_body(request: Request, limit: int, depth: int) -> None:
     """Leaves the body, and its JSON, where Starlette caches them."""
     too_large, body = TooLarge(f"The body may be {limit // 10**6} MB at most."), bytearray()
     if int(request.headers.get("content-length") or 0) > limit:
@@ -54,7 +54,7 @@ async def _read_body(request: Request, limit: int) -> None:
     except ValueError as error:
         raise BadInput(f"The body is not valid JSON: {error}.") from None
     level = [request._json]
-    for _ in range(MAX_DEPTH + 1):
+    for _ in range(depth + 1):
         level = [
             v
             for node in level
@@ -62,7 +62,7 @@ async def _read_body(request: Request, limit: int) -> None:
             for v in (node.values() if isinstance(node, dict) else node)
         ]
     if level:
-        raise BadInput(f"The body may be nested {MAX_DEPTH} deep at most.")
+        raise BadInput(f"The body may be nested {depth} deep at most.")
 
 
 def problem(status: int, detail: str, headers: Any = None, **more: Any) -> JSONResponse:

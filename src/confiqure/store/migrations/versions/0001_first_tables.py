@@ -184,6 +184,14 @@ def upgrade() -> None:
     )
     op.create_index("cq_secrets_holder", "cq_secrets", ["holder"])
     op.create_table(
+        "cq_usage",
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("day", sa.BigInteger(), nullable=False),
+        sa.Column("tokens", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("workspace", "tenant"),
+    )
+    op.create_table(
         "cq_workspaces",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
