@@ -1,0 +1,1 @@
+"""The console for a host's developers. It only reads; what it changes goes through the host routes."""
