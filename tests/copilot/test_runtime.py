@@ -2,8 +2,6 @@
 
 import json
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +11,9 @@ from copilot.rpc import PermissionDecisionApproveOnce, PermissionDecisionReject
 
 import confiqure as cq
 from confiqure.copilot import tools
-from tests.support import need
+from confiqure.testing.script import calls, says
+from tests.standin import StandIn
+from tests.support import need, serving
 
 PACKAGES = Path(__file__).parents[2] / "node_modules" / "@github"
 OFFLINE = {
@@ -21,42 +21,6 @@ OFFLINE = {
     "COPILOT_OFFLINE": "true",
     "COPILOT_GITHUB_TELEMETRY_DISABLED": "true",
 }
-
-
-class StandIn(BaseHTTPRequestHandler):
-    """An OpenAI-type model that makes the server's `calls`, one a request, and then says "Done"."""
-
-    def do_POST(self):
-        requests, calls = self.server.requests, self.server.calls
-        requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        message = {"role": "assistant", "content": "Done"}
-        if calls:
-            name, arguments = calls.pop(0)
-            function = {"name": name, "arguments": json.dumps(arguments)}
-            call = {"index": 0, "id": f"call_{len(requests)}", "type": "function", "function": function}
-            message = {"role": "assistant", "content": None, "tool_calls": [call]}
-        streams = requests[-1].get("stream")
-        choice = {"index": 0, "finish_reason": "stop" if message["content"] else "tool_calls"}
-        choice["delta" if streams else "message"] = message
-        body = json.dumps(
-            {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
-        )
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream" if streams else "application/json")
-        self.end_headers()
-        self.wfile.write((f"data: {body}\n\ndata: [DONE]\n\n" if streams else body).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.requests, server.calls = [], []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -75,7 +39,7 @@ async def client(tmp_path):
         yield started
 
 
-async def test_the_runtime_calls_our_tools_and_asks_only_where_we_would(client, model):
+async def test_the_runtime_calls_our_tools_and_asks_only_where_we_would(client):
     ran, asked = [], []
 
     @cq.tool("Count what is in stock", skip_permission=True, defer="never", metadata={"acme:tier": "free"})
@@ -98,24 +62,23 @@ async def test_the_runtime_calls_our_tools_and_asks_only_where_we_would(client, 
             PermissionDecisionApproveOnce() if request.args["sku"] == "A1" else PermissionDecisionReject("No")
         )
 
-    model.calls += [
-        ("count_stock", {"sku": "A1"}),
-        ("reorder", {"sku": "A1", "units": None}),
-        ("ask_warehouse", {}),
-        ("reorder", {"sku": "B2"}),
-    ]
-    session = await client.create_session(
-        model="stand-in",
-        provider={
-            "type": "openai",
-            "base_url": f"http://127.0.0.1:{model.server_port}/v1",
-            "api_key": "none",
-        },
-        tools=tools(count_stock, reorder, ask_warehouse),
-        available_tools=["custom:*"],
-        on_permission_request=on_permission_request,
+    model = StandIn(
+        calls("count_stock", sku="A1"),
+        calls("reorder", sku="A1", units=None),
+        calls("ask_warehouse"),
+        calls("reorder", sku="B2"),
+        says("Done."),
     )
-    await session.send_and_wait("Restock A1 and B2.", timeout=60)
+    with serving(model.api) as url:
+        session = await client.create_session(
+            model="stand-in",
+            provider={"type": "openai", "base_url": f"{url}/v1", "api_key": "none"},
+            streaming=True,
+            tools=tools(count_stock, reorder, ask_warehouse),
+            available_tools=["custom:*"],
+            on_permission_request=on_permission_request,
+        )
+        await session.send_and_wait("Restock A1 and B2.", timeout=120)
 
     assert ran == ["count A1", "order 10 A1"]
     assert asked == [("reorder", "A1"), ("reorder", "B2")]

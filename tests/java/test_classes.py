@@ -45,7 +45,7 @@ def test_field_markers(fields):
         @Confiqure.Consent(id = "terms", text = "I agree.") boolean terms;
         @Confiqure.Gate(requires = "terms", message = "Terms first.") String site;
         @Confiqure.SectionGate(requires = "site != null") Login login;
-        @Confiqure.SystemOnly Login seen;
+        @Confiqure.SystemOnly @Confiqure.Renamed("last") Login seen;
         static class Login {
             @Confiqure.Secret String password = "changeme";
             @Confiqure.Secret(kind = Confiqure.SecretKind.TOTP) char[] seed;
@@ -54,6 +54,7 @@ def test_field_markers(fields):
     assert [gate.message for gate in found["site"].gates] == ["Terms first."]
     assert [gate.requires for gate in found["login.seed"].gates] == ["site != null"]
     assert (found["login.password"].secret, found["login.seed"].secret) == ("password", "totp")
+    assert found["seen"].marks["renamed"] == ["last"]
     assert "changeme" not in str(found["login"].schema)
     assert (found["seen.seed"].system_only, found["login.seed"].system_only) == (True, False)
 

@@ -62,6 +62,17 @@ def test_mappings_are_inherited_from_an_interface(api):
     assert (tool.url, tool.parameters["required"]) == ("/v1/rate", ["site"])
 
 
+@pytest.mark.parametrize("again", ["", "@Confiqure.Tool"])
+def test_a_tool_of_an_abstract_class_is_served_by_its_subclass(api, again):
+    (tool,) = api(
+        '/** Rates. */ @Confiqure.Tool @PostMapping("/rate") void rate() {}',
+        before="abstract",
+        Middle="abstract class Middle extends Api {}",
+        Served=f'@RequestMapping("/v2") class Served extends Middle {{ {again} void rate() {{}} }}',
+    ).tools
+    assert (tool.url, tool.description) == ("/v2/rate", "Rates.")
+
+
 def test_the_hook(api):
     manifest = api('@Confiqure.DefaultCallbackHook @PostMapping("events") void on(@RequestBody Unknown e) {}')
     assert (manifest.hook, manifest.hook_url) == (True, "/api/events")

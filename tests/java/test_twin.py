@@ -25,8 +25,8 @@ SPELLING = {
     "format",
 }
 """Keywords that `outline` covers in the form that the engine reads them."""
-JAVA_ONLY_MARKS = {"names", "bits", "offset"}
-"""A field's Java name, and the limits of its Java type."""
+JAVA_ONLY = {"names", "int32", "not"}
+"""A field's Java name, an `int`'s width, and that a `LocalTime` has no offset."""
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +43,9 @@ def twin():
 
 
 def outline(field):
-    marks = {name: value for name, value in field.marks.items() if name not in {*JAVA_ONLY_MARKS, "secret"}}
-    limits = {name: value for name, value in field.schema.items() if name not in SPELLING}
-    form = field.secret or field.format
+    marks = {name: value for name, value in field.marks.items() if name not in {*JAVA_ONLY, "secret"}}
+    limits = {name: value for name, value in field.schema.items() if name not in SPELLING | JAVA_ONLY}
+    form = field.secret or ("" if field.format in JAVA_ONLY else field.format)
     about = (field.path, field.title, field.description, field.kind, form)
     return *about, field.required, field.nullable, field.default, field.gates, marks, limits
 
@@ -64,7 +64,7 @@ def test_the_same_tools(python, twin):
     def outlines(catalog):
         return {
             name: (
-                tool.spec.model_dump(exclude={"parameters", "returns", "url"}),
+                tool.spec.model_dump(exclude={"parameters", "returns", "url", "takes_context"}),
                 [outline(field) for field in (*tool.asked.values(), *tool.secrets)],
                 (tool.output.kind, [outline(field) for field in tool.output.walk()]),
             )

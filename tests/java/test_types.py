@@ -12,9 +12,9 @@ PLAN = 'enum Plan { BASIC, @JsonProperty("pro") PRO }'
 @pytest.mark.parametrize(
     ("declaration", "kind", "form", "default"),
     [
-        ("int a", "int", "", 0),
-        ("Long a = 60L * 0x3C + 0b1 - 010 + 1_000", "int", "", 4593),
-        ("int a = -7 / 2", "int", "", -3),
+        ("int a", "int", "int32", 0),
+        ("Long a = 60L * 0x3C + 0b1 - 010 + 1_000", "int", "int64", 4593),
+        ("int a = -7 / 2", "int", "int32", -3),
         ("float a = 1.5f", "number", "", 1.5),
         ("boolean a", "bool", "", False),
         ("Boolean a = Boolean.TRUE", "bool", "", True),
@@ -30,8 +30,8 @@ PLAN = 'enum Plan { BASIC, @JsonProperty("pro") PRO }'
         ("java.net.URI a", "text", "uri", None),
         ("Plan a = Plan.PRO", "choice", "", "pro"),
         ("DayOfWeek a = DayOfWeek.MONDAY", "choice", "", "MONDAY"),
-        ("Optional<Integer> a = Optional.of(3)", "int", "", 3),
-        ("OptionalInt a = OptionalInt.empty()", "int", "", None),
+        ("Optional<Integer> a = Optional.of(3)", "int", "int32", 3),
+        ("OptionalInt a = OptionalInt.empty()", "int", "int32", None),
         ("List<String> a = new ArrayList<>(8)", "list", "", []),
         ("List<? extends Plan> a = new ArrayList<>(List.of(Plan.PRO))", "list", "", ["pro"]),
         ("Set<Plan> a = EnumSet.allOf(Plan.class)", "list", "", ["BASIC", "pro"]),
@@ -40,7 +40,7 @@ PLAN = 'enum Plan { BASIC, @JsonProperty("pro") PRO }'
         ("Object a", "any", "", None),
         ("Size a = new Size(2, 3); record Size(int w, int h) {}", "object", "", {"w": 2, "h": 3}),
         ("Box a = new Box(); static class Box { int w = 2; }", "object", "", {"w": 2}),
-        ("int a; Shop() { this.a = 4; }", "int", "", 4),
+        ("int a; Shop() { this.a = 4; }", "int", "int32", 4),
     ],
 )
 def test_types_and_defaults(fields, declaration, kind, form, default):
@@ -67,6 +67,9 @@ def test_what_is_required(fields):
     [
         ("@Min(1) @Max(5) @Range(min = 2, max = 9) Integer", [2, 5], [1, 6]),
         ("@Positive Double", [0.1], [0]),
+        ("Instant", ["2030-01-31T22:30:00+01:00"], ["2030-01-31T22:30:00"]),
+        ("LocalDateTime", ["2030-01-31T22:30:00"], ["2030-01-31T22:30:00Z"]),
+        ("Duration", ["P30D"], ["P1Y"]),
         ("Short", [32767], [32768]),
         ('@DecimalMin(value = "0.5", inclusive = false) BigDecimal', ["0.51"], ["0.5"]),
         ("@Digits(integer = 2, fraction = 1) BigDecimal", ["99.9"], ["100", "1.25"]),

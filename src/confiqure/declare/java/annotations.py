@@ -32,6 +32,7 @@ OURS = {
     "Confiqure.Identity": ("field", ""),
     "Confiqure.Choices": ("field", "tool"),
     "Confiqure.Aliases": ("field", "value"),
+    "Confiqure.Renamed": ("field", "value"),
     "Confiqure.Format": ("field", "value"),
     "Confiqure.DefaultCallbackHook": ("method", ""),
     "Confiqure.Tool": (

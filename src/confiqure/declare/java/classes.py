@@ -49,6 +49,15 @@ class Project:
                 for cls in classes.values():
                     yield from cls.walk()
 
+    def implementations(self, base: JavaClass) -> Iterator[JavaClass]:
+        """The classes that can be made, and that extend or implement `base` at any distance."""
+        waiting = [base]
+        for parent in waiting:  # grows as it goes
+            for path in (path for path, content in self._contents.items() if parent.name in content):
+                for cls in (inner for top in self._parse(path)[1].values() for inner in top.walk()):
+                    waiting += [cls] if cls not in waiting and base in cls.lineage else []
+        return (cls for cls in waiting if not cls.abstract)
+
     def _parse(self, path: Path) -> Parsed:
         if path not in self._parsed:
             source = Source(path, self._contents[path])

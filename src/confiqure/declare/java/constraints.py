@@ -46,6 +46,8 @@ def constrained(schema: Json, annotations: list[Annotation]) -> Json:
             elif name == "x-cq":
                 value = {**result.get(name, {}), **value}
             result[name] = value
+    if result.get("type") == "integer" and result.keys() >= {"minimum", "maximum"}:
+        result.pop("format", None)  # its own bounds say more than its width
     return result
 
 

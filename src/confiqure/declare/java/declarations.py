@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import difflib
 
+from tree_sitter import Node
+
 from confiqure.declare.decorators import normal_end
 from confiqure.declare.java.annotations import Annotation, annotations_of, first, inherited_annotations
 from confiqure.declare.java.classes import JavaClass, Project
+from confiqure.declare.java.methods import Method, method_at
 from confiqure.declare.java.properties import refuse_markers
 from confiqure.declare.java.schema import Schemas
 from confiqure.declare.java.source import modifiers
-from confiqure.declare.java.tools import Method, tool_of
+from confiqure.declare.java.tools import tool_of
 from confiqure.declare.java.types import own_type
 from confiqure.declare.manifest import EndpointSpec, Manifest, ToolGateSpec, ToolSpec
 from confiqure.declare.options import DataScope, Scope, Type
@@ -46,6 +49,7 @@ class _Found:
         self.endpoints: list[tuple[Annotation, EndpointSpec]] = []
         self.tools: dict[str, tuple[Annotation, ToolSpec]] = {}
         self.hook: Method | None = None
+        self._methods: set[Node] = set()
 
     def add(self, cls: JavaClass) -> None:
         if marker := first(annotations_of(cls, cls.node, "class"), "Confiqure"):
@@ -57,11 +61,14 @@ class _Found:
         for node in cls.methods:
             annotations = annotations_of(cls, node, "field method")
             if marker := first(annotations, *TOOLS):
-                self._add_tool(marker, Method.read(cls, node))
+                self._add_tool(marker, method_at(cls, node))
             if marker := first(annotations, HOOK):
-                self._add_hook(marker, Method.read(cls, node))
+                self._add_hook(marker, method_at(cls, node))
 
     def _add_tool(self, marker: Annotation, method: Method) -> None:
+        if method.node in self._methods:  # marked on an interface and again where it is implemented
+            return
+        self._methods.add(method.node)
         tool = tool_of(method)
         if tool.name in self.tools:
             other = self.tools[tool.name][0]
@@ -70,7 +77,7 @@ class _Found:
         self.tools[tool.name] = marker, tool
 
     def _add_hook(self, marker: Annotation, method: Method) -> None:
-        if self.hook is not None:
+        if self.hook is not None and self.hook.node != method.node:
             raise marker.error(f"is also at {self.hook.cls.source.place(self.hook.node)}. Keep one.")
         if method.url is None:
             raise marker.error(UNMAPPED)

@@ -14,11 +14,15 @@ def _in(package: str, names: str) -> list[str]:
 def _whole(bits: int) -> Json:
     if bits < 32:
         return {"type": "integer", "minimum": -(2 ** (bits - 1)), "maximum": 2 ** (bits - 1) - 1}
-    return {"type": "integer", "x-cq": {"bits": bits}}  # bounds would be read out in every question
+    return {"type": "integer", "format": f"int{bits}"}  # bounds would be read out in every question
 
 
-def _text(form: str, **marks: Any) -> Json:
-    return {"type": "string", "format": form} | ({"x-cq": marks} if marks else {})
+def _text(form: str, limits: Json | None = None) -> Json:
+    return {"type": "string", "format": form, **(limits or {})}
+
+
+WITH_OFFSET = {"pattern": r"(Z|[+-]\d\d:\d\d)$"}
+WITHOUT_OFFSET = {"not": WITH_OFFSET}
 
 
 BOXED = {
@@ -49,14 +53,14 @@ SCALARS: dict[str, Json] = {
     "java.util.Currency": _text("currency"),
     **{name: _text("uri") for name in _in("java.net", "URI URL")},
     "java.time.LocalDate": _text("date"),
-    "java.time.LocalTime": _text("time", offset=False),
-    "java.time.OffsetTime": _text("time", offset=True),
-    "java.time.LocalDateTime": _text("date-time", offset=False),
+    "java.time.LocalTime": _text("time", WITHOUT_OFFSET),
+    "java.time.OffsetTime": _text("time", WITH_OFFSET),
+    "java.time.LocalDateTime": _text("date-time", WITHOUT_OFFSET),
     **{
-        name: _text("date-time", offset=True)
+        name: _text("date-time", WITH_OFFSET)
         for name in ("java.util.Date", *_in("java.time", "Instant OffsetDateTime ZonedDateTime"))
     },
-    "java.time.Duration": _text("duration"),
+    "java.time.Duration": _text("duration", {"not": {"pattern": "Y"}}),  # Java cannot read years
     "java.time.Period": {"type": "string", "pattern": r"^P(?=\d)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?$"},
     "java.time.Year": {"type": "integer", "minimum": 0, "maximum": 9999},
     "java.time.YearMonth": {"type": "string", "pattern": r"^\d{4}-(0[1-9]|1[0-2])$"},

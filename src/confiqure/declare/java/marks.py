@@ -47,6 +47,8 @@ def _marker(annotation: Annotation) -> markers.Marker | None:
             return markers.Choices(need("tool", str))
         case "Confiqure.Aliases":
             return markers.Aliases(*annotation.texts("value"))
+        case "Confiqure.Renamed":
+            return markers.Renamed(*annotation.texts("value"))
     return None
 
 

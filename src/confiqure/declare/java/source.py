@@ -75,7 +75,7 @@ class Source:
         if (node := self._fault) is None:
             return
         self.legible(node, text(node))
-        near = text(node).strip().split("\n")[0][:40]
+        near = text(node).split("\n")[0][:40]
         what = f"{node.type!r} is missing" if node.is_missing else f"it cannot be read from {near!r}"
         raise self.error(node, f"this is not valid Java: {what}.")
 

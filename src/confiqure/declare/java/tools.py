@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import jsonschema_rs
-from tree_sitter import Node
 
-from confiqure.declare.java.annotations import Annotation, annotations_of, first
+from confiqure.declare.java.annotations import Annotation, first
 from confiqure.declare.java.classes import JavaClass
-from confiqure.declare.java.comments import description
 from confiqure.declare.java.library import BOXED, OPTIONALS, WRAPPERS
-from confiqure.declare.java.properties import Property, parameters_of, refuse_markers
+from confiqure.declare.java.methods import Method
+from confiqure.declare.java.properties import Property, refuse_markers
 from confiqure.declare.java.schema import Schemas
-from confiqure.declare.java.source import dotted, part, parts, text
-from confiqure.declare.java.spring import url_of
+from confiqure.declare.java.source import dotted, part, parts
 from confiqure.declare.java.types import JavaType, type_at
 from confiqure.declare.manifest import ToolSpec
 from confiqure.declare.tools import snake_case
@@ -30,45 +26,10 @@ FROM_URL = ("PathVariable", "RequestParam")
 FROM_ELSEWHERE = (*FROM_URL, "RequestHeader", "RequestAttribute", "CookieValue", "AuthenticationPrincipal")
 
 
-@dataclass
-class Method:
-    """With the annotations of the methods that it overrides, as Spring reads them."""
-
-    cls: JavaClass
-    node: Node
-    annotations: list[Annotation]
-    parameters: list[Property]
-
-    @classmethod
-    def read(cls, owner: JavaClass, node: Node) -> Method:
-        made = cls(owner, node, annotations_of(owner, node, "method"), parameters_of(owner, node, {}))
-        for base, above in _overridden(owner, node):
-            made.annotations += annotations_of(base, above, "method")
-            for own, inherited in zip(made.parameters, parameters_of(base, above, {}), strict=True):
-                own.annotations += inherited.annotations
-        return made
-
-    @property
-    def name(self) -> str:
-        return text(part(self.node, "name"))
-
-    @property
-    def url(self) -> str | None:
-        return url_of(self.cls, self.annotations)
-
-
-def _overridden(owner: JavaClass, method: Node) -> Iterator[tuple[JavaClass, Node]]:
-    def outline(node: Node) -> tuple[str, int]:
-        return text(part(node, "name")), len(parts(part(node, "parameters")))
-
-    for base in owner.lineage[1:]:
-        yield from ((base, other) for other in base.methods if outline(other) == outline(method))
-
-
 def tool_of(method: Method) -> ToolSpec:
     ours, copilot = first(method.annotations, "Confiqure.Tool"), first(method.annotations, "CopilotTool")
     options: Json = {"name": method.name if ours else snake_case(method.name)}
-    options["description"] = description(method.cls.source, method.node)
+    options["description"] = method.description
     options |= (_our_options(ours) if ours else {}) | (_copilot_options(copilot) if copilot else {})
     options["description"] = options["description"] or snake_case(method.name).replace("_", " ").capitalize()
     if options.get("server_side", True):

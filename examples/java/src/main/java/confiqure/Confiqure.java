@@ -95,6 +95,12 @@ public @interface Confiqure {
         String[] value();
     }
 
+    /** The field's earlier JSON names. Stored values follow it. */
+    @Target(FIELD)
+    @interface Renamed {
+        String[] value();
+    }
+
     /** What a String holds, such as "phone" or "country". */
     @Target({FIELD, PARAMETER})
     @interface Format {
