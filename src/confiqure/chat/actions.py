@@ -183,7 +183,8 @@ async def discard(step: Step, action: Action) -> None:
 def _unfinished(step: Step) -> bool:
     if not step.may_write or (step.playbook.multi and step.record.state == "new"):
         return False
-    return step.record.state != "live" or bool(step.work.pending or step.work.problems)
+    gaps = missing(step.playbook.root, step.values)  # a live record has them when its class has changed
+    return step.record.state != "live" or bool(step.work.pending or step.work.problems or gaps)
 
 
 async def finish(step: Step, action: Action) -> None:

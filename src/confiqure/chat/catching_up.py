@@ -15,7 +15,8 @@ async def catch_up(step: Step) -> None:
         return
     state.version = step.workspace.version
     for card in filter(lambda card: _outdated(step, card), step.cards_here()):
-        state.waits_on_card &= card.id != state.current
+        if card.id == state.current:
+            state.waits_on_card, state.lead = False, state.lead or card.path
         step.close(card.id)
     if step.may_write and step.record.state != "new":
         step.work.to_ask = list(dict.fromkeys([*step.record.reworded, *step.work.to_ask]))
@@ -33,4 +34,7 @@ def _outdated(step: Step, card: OpenCard) -> bool:
         return card.kind != "consent" or card.text != (field.consent or {}).get("text")
     if field.secret or card.kind == "secret":
         return card.kind != "secret" or not field.secret
-    return "field" in card.shown and card.shown["field"] != field_view(field, place.path)
+    shown, now = card.shown.get("field"), field_view(field)
+    return shown is not None and any(
+        shown.get(part) != now.get(part) for part in ("kind", "format", "choices")
+    )

@@ -101,7 +101,8 @@ def settle(step: Step, outcome: Outcome, route: Route) -> None:
     work.to_ask = [
         path for path in dict.fromkeys([*_just_opened(step, was), *work.to_ask]) if path not in changed
     ]
-    leads = [r for r in outcome.rejections if r.rule in ("gate", "consent", "secret", "invalid", "choices")]
+    refused = [*outcome.rejections, *outcome.lost]
+    leads = [r for r in refused if r.rule in ("gate", "consent", "secret", "invalid", "choices")]
     if leads and route in (*PROPOSED, "secret"):
         state.lead = leads[0].path
 

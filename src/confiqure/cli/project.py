@@ -67,7 +67,9 @@ class Login:
 
     def target(self, production: bool) -> str:
         if production and self.workspace.endswith(SANDBOX):
-            raise Unauthorized(f"This key is the sandbox's. Log in with a key of {self.family}.")
+            raise Unauthorized(
+                f"This key is the sandbox's. Use one of {self.family}, by login or CONFIQURE_API_KEY."
+            )
         return self.family if production else self.family + SANDBOX
 
     def ask(self, workspace: str, route: str, body: Json | None = None) -> Json:

@@ -96,6 +96,8 @@ def _as_validated(record: Stored, sent: Json, returned: Json, route: Route) -> R
         held = value_at(sent, place.steps)
         if is_ref(held) and not (place.field.secret and value):  # a validator does not rewrite the vault
             returned = with_value(returned, place.steps, held)
+        elif value is UNSET and held is not UNSET and isinstance(value_at(returned, place.steps[:-1]), dict):
+            returned = with_value(returned, place.steps, held)  # the host runs a class without this field
         elif place.field.marks.get("factory") and held is UNSET:
             result.made.append(place.path)
             if value and place.field.item and "*" not in place.field.path:
