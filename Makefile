@@ -33,6 +33,9 @@ format: setup node_modules
 	$(BIN)/ruff format .
 	npm run --silent format
 
+bench: setup
+	$(BIN)/python -m bench $(CASES) $(ARGS)
+
 lock:
 	$(BIN)/uv pip compile --quiet --universal --all-extras --python-version 3.11 --no-header --no-annotate \
 		pyproject.toml --output-file requirements.txt

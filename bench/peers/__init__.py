@@ -1,0 +1,1 @@
+"""The same settings chat, built on other frameworks."""

@@ -1,0 +1,75 @@
+"""Each server runs in a process of its own, on loopback, so that its CPU time is its alone."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+import httpx
+import uvicorn
+
+ROOT = Path(__file__).parent.parent
+OFFLINE = {"PYDANTIC_AI_NO_VERSION_CHECK": "1", "LANGSMITH_TRACING": "false", "OPENAI_API_KEY": "stand-in"}
+CPU_PATH = "/bench/cpu"
+
+
+@dataclass
+class Server:
+    url: str
+    pid: int
+
+    def client(self) -> httpx.AsyncClient:
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=None)
+        hooks = {"response": [_refuse_errors]}
+        # There is no TLS here, and loading the certificates takes 20 ms a client.
+        return httpx.AsyncClient(
+            base_url=self.url, timeout=180, limits=limits, event_hooks=hooks, verify=False
+        )
+
+
+async def _refuse_errors(response: httpx.Response) -> None:
+    if response.is_error:
+        raise RuntimeError(f"{response.request.url}: {response.status_code} {await response.aread()!r:.300}")
+
+
+async def cpu_seconds(client: httpx.AsyncClient) -> float:
+    """Of the whole server, with all its threads."""
+    return float((await client.get(CPU_PATH)).text)
+
+
+@contextmanager
+def serving(module: str, **arguments: object) -> Iterator[Server]:
+    """Serve what the module's `build(**arguments)` gives. Requests queue until it is up."""
+    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listening:
+        number, url = listening.fileno(), f"http://127.0.0.1:{listening.getsockname()[1]}"
+        command = [sys.executable, "-m", __name__, module, str(number), json.dumps(arguments, default=str)]
+        process = subprocess.Popen(command, pass_fds=[number], cwd=ROOT, env=os.environ | OFFLINE)
+    try:
+        yield Server(url, process.pid)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _serve(module: str, number: str, arguments: str) -> None:
+    app = import_module(module).build(**json.loads(arguments))
+
+    async def metered(scope, receive, send) -> None:
+        if scope.get("path") != CPU_PATH:
+            return await app(scope, receive, send)
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": str(time.process_time()).encode()})
+
+    config = uvicorn.Config(metered, log_level="warning", timeout_keep_alive=600)
+    uvicorn.Server(config).run([socket.socket(fileno=int(number))])
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])
