@@ -87,8 +87,7 @@
       console.error(`confiqure: ${message}`);
       frame.style.display = "none";
       parent?.append(notice);
-      reject(new Error(message));
-      emit("error", { code, message });
+      handlers.error({ code, message });
     }
 
     /** @param {number} wait */
@@ -134,6 +133,7 @@
       complete: (detail) => emit("complete", detail),
       closed: (detail) => emit("closed", detail),
       error(detail) {
+        handOff = undefined;
         reject(new Error(detail.message));
         emit("error", detail);
       },

@@ -116,7 +116,7 @@ function run(conversation) {
     }
     if (caughtUp) {
       if (event.type === "complete") tell("complete", { confiqureKeys: event.confiqureKeys });
-      if (event.type === "turn" || event.type === "receipt") refresh();
+      if (event.type === "turn" || event.type === "receipt") refresh(true);
     } else if (id >= conversation.lastEventId) ready();
     runCalls();
   }

@@ -31,7 +31,7 @@ export function recordPanel(conversation, chat, toEnd) {
   const scrim = h("div.scrim", { onclick: () => setOpen(false) });
   /** @type {View} */
   let view;
-  let [page, latest] = ["details", 0];
+  let [page, latest, stale] = ["details", 0, false];
 
   /** @param {boolean} open */
   function setOpen(open) {
@@ -154,11 +154,17 @@ export function recordPanel(conversation, chat, toEnd) {
     );
   }
 
-  async function refresh() {
+  /** @param {boolean} [changed] whether something is known to have changed, if only in the list */
+  async function refresh(changed) {
     const own = ++latest;
+    stale ||= Boolean(changed);
+    await new Promise((resolve) => setTimeout(resolve)); // the events of one turn come together
+    if (own !== latest) return;
     /** @type {View | undefined} */
     const fresh = await request("/view").catch(() => undefined);
-    if (!fresh || own !== latest) return;
+    // A needless redraw would swallow a click that is under way.
+    if (!fresh || own !== latest || (!stale && JSON.stringify(fresh) === JSON.stringify(view))) return;
+    stale = false;
     const shown = (/** @type {View | undefined} */ of) => `${of?.end} ${of?.record?.key}`;
     if (shown(fresh) !== shown(view)) page = "details";
     view = fresh;
