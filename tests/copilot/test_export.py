@@ -107,7 +107,10 @@ async def test_a_secret_in_a_result_is_hidden():
 
 
 async def test_the_timeout_holds():
-    (tool,) = tools(cq.Tool("wait", "Wait", {}, lambda: asyncio.sleep(60), timeout=0.01))
+    async def wait():
+        await asyncio.sleep(60)
+
+    (tool,) = tools(cq.Tool("wait", "Wait", {}, wait, timeout=0.01))
     assert await call(tool) == ("timeout", "It did not answer in time.")
 
 
