@@ -37,5 +37,5 @@ def undelivered(tx: Tx, workspace: str, after: str) -> Json:
 
     query = outbox.select().where(outbox.c.workspace == workspace, outbox.c.attempts > 0)
     states = sa.select(outbox.c.status, sa.func.count()).filter_by(workspace=workspace).group_by("status")
-    counts = {"failed": 0, "queued": 0} | dict(tx.execute(states).tuples().all())
+    counts = {"failed": 0, "queued": 0} | dict(tx.execute(states).all())
     return page(tx, query, [outbox.c.seq], after, entry) | counts

@@ -27,7 +27,7 @@ def summary(playbook: Playbook) -> Json:
 def record_counts(tx: Tx, workspace: str, end: str) -> dict[str, int]:
     records = tables.records
     query = sa.select(records.c.state, sa.func.count()).filter_by(workspace=workspace, end=end)
-    return {"live": 0, "draft": 0, "deleted": 0} | dict(tx.execute(query.group_by("state")).tuples().all())
+    return {"live": 0, "draft": 0, "deleted": 0} | dict(tx.execute(query.group_by("state")).all())
 
 
 def described(catalog: Catalog, playbook: Playbook) -> Json:

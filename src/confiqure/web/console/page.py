@@ -20,6 +20,10 @@ HEADERS = {
     "Content-Security-Policy": f"{pages.POLICY}; frame-src 'self'; frame-ancestors 'none'",
     "Cross-Origin-Opener-Policy": "same-origin",  # no page that opened it can reach into it
 }
+CLOSED = (
+    "The console is closed until an API key exists. "
+    "Make one with app.create_api_key(), or on a server with `confiqure workspaces create`."
+)
 
 
 def _version() -> str:
@@ -30,7 +34,7 @@ def _version() -> str:
 async def console_page(request: Request) -> Response:
     keys = tables.api_keys.select().where(tables.api_keys.c.revoked.is_(None)).limit(1)
     if not await engine_of(request).store.read(lambda tx: tx.execute(keys).first()):
-        raise NotFound("The console is closed until an API key exists.")
+        raise NotFound(CLOSED)
     page = Template(pages.assets(STATIC)["console.html"].body.decode())
     filled = page.substitute(folder=f"console/assets/{_version()}")
     return pages.Asset.of(".html", filled.encode()).response(request, HEADERS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from confiqure.errors import NotFound
 from confiqure.playbook.display import clipped, in_words, without_refs
 from confiqure.playbook.fields import Field
 from confiqure.playbook.renames import migrated_change
-from confiqure.playbook.values import UNSET, UnknownPath, effective, locate, places, value_at
+from confiqure.playbook.values import UNSET, Place, UnknownPath, effective, inside, locate, value_at
 from confiqure.records.stored import Stored, from_row, records
 from confiqure.records.workspace import Workspace
 from confiqure.rules.changes import Change
@@ -56,12 +57,20 @@ def one(tx: Tx, vault: Vault, workspace: Workspace, key: str) -> Json:
     rows = [
         {"path": place.path, "text": _words(record, place.field, value)}
         | {"given": value_at(values, place.steps) not in (UNSET, None)}
-        for place, value in places(root, effective(root, values))
-        if not (place.field.kind == "object" or (place.field.holds_objects and value))
+        for place, value in _ends(Place((), root), effective(root, values))
     ]
     problems = [{"path": place.path, "reason": "This is needed."} for place in missing(root, values)]
     problems += [{"path": p.path, "reason": record.scrub(p.reason)} for p in misfits(root, values)]
     return fields(row, ABOUT) | {"fields": rows[:MAX_ROWS], "total": len(rows), "problems": problems[:50]}
+
+
+def _ends(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
+    """Sections are opened up, unless they are not set: the host does not read the defaults in those."""
+    for child, held in inside(place, value):
+        nested = child.field.kind == "object" or child.field.holds_objects
+        yield from (
+            _ends(child, held) if nested and held and isinstance(held, dict | list) else [(child, held)]
+        )
 
 
 def history(tx: Tx, vault: Vault, workspace: Workspace, key: str, after: str) -> Json:

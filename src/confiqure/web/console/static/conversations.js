@@ -175,14 +175,22 @@ function eventView(event) {
   }
 }
 
-/** @param {Api.Transcript["items"]} events */
-const lines = (events) =>
-  events.flatMap((event) => {
-    const view = eventView(event);
-    return view
-      ? [h("li", {}, h("span.note", {}, clock.format(event.at * 1000)), h("div.items", {}, view))]
-      : [];
+/** A time, or a card that was shown again, is not repeated. @param {Api.Transcript["items"]} events */
+function lines(events) {
+  let [lastTime, lastCard] = ["", ""];
+  return events.flatMap((event) => {
+    const [view, card] = [eventView(event), event.type === "card" ? event.card.id : ""];
+    if (!view || (card && card === lastCard)) return [];
+    const time = clock.format(event.at * 1000);
+    const stamp = h(
+      "span.note",
+      { title: new Date(event.at * 1000).toISOString() },
+      time !== lastTime && time,
+    );
+    [lastTime, lastCard] = [time, card];
+    return [h("li", {}, stamp, h("div.items", {}, view))];
   });
+}
 
 /** @type {Api.View} */
 export async function conversation(query) {

@@ -78,7 +78,7 @@ function signIn(problem) {
     h("label.stack", {}, "API key", input),
     fault,
     h("button.primary", {}, "Sign in"),
-    h("p.note", {}, "A workspace's key starts with ", mono("cqk_"), ". It stays in this tab."),
+    h("p.note", {}, "A key starts with ", mono("cqk_"), ". It stays in this tab."),
   );
   document.title = "Confiqure console";
   fill(document.body, h("main.sign-in", {}, submit));

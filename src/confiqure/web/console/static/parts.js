@@ -14,7 +14,7 @@ export function when(seconds) {
   return h("time", { dateTime: date.toISOString(), title: date.toISOString() }, moment.format(date));
 }
 
-/** Every page's address is a fragment, so none of it reaches a server's log.
+/** Every page's address is a fragment, so the console works under any prefix.
  * @param {string} page @param {Record<string, string>} [query] */
 export function address(page, query = {}) {
   const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
@@ -59,11 +59,11 @@ export const facts = (rows) =>
     rows.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value))),
   );
 
-/** @param {string} name @param {Child} value @param {string} now @param {[string, string][]} options */
-export function picker(name, value, now, options) {
+/** @param {string} name @param {string} label @param {string} now @param {[string, string][]} options */
+export function picker(name, label, now, options) {
   const items = options.map(([key, text]) => h("option", { value: key, selected: key === now }, text));
   const select = h("select", { id: `by-${name}`, onchange: () => refine({ [name]: select.value }) }, items);
-  return h("label.picker", {}, h("span.unseen", {}, value), select);
+  return h("label.picker", {}, h("span.unseen", {}, label), select);
 }
 
 /** @param {Api.Workspace} workspace @param {string} now @param {boolean} [orAll] */

@@ -6,7 +6,7 @@ import { post } from "./session.js";
 
 const stranger = () => `playground-${newId().slice(0, 6).replace("-", "")}`;
 /** Kept from page to page, so that a look at the transcript does not end the chat. */
-const person = { user: stranger(), org: "", locale: "" };
+const person = { user: stranger(), org: "", locale: "", roles: /** @type {string | null} */ (null) };
 
 /** @param {string} label @param {HTMLElement} input */
 const labelled = (label, input) => h("label.entry", {}, h("span.note", {}, label), input);
@@ -51,7 +51,7 @@ export async function playground(query, workspace) {
   const everyRole = [...new Set(workspace.endpoints.flatMap((endpoint) => endpoint.roles))];
   const user = h("input", { value: person.user, required: true });
   const org = h("input", { value: person.org, placeholder: "none" });
-  const roles = h("input", { value: everyRole.join(", "), placeholder: "none" });
+  const roles = h("input", { value: person.roles ?? everyRole.join(", "), placeholder: "none" });
   const locale = h("input", { value: person.locale, placeholder: "the browser's" });
   const [stage, calls, log] = [h("div.stage"), h("div.items"), h("ol.happened", { ariaLive: "polite" })];
   const fault = h("p.error", { role: "alert" });
@@ -74,11 +74,15 @@ export async function playground(query, workspace) {
     const names = roles.value.split(",").map((role) => role.trim());
     const mint = async () => (await post("embed-tokens", { ...claims, roles: names.filter(Boolean) })).token;
     let unused = await mint();
-    Object.assign(person, asked);
+    Object.assign(person, asked, { roles: roles.value });
     return () => {
       chat?.destroy();
       [log, calls, fault].forEach((node) => fill(node));
-      const token = () => [unused, (unused = "")][0] || mint();
+      function token() {
+        const first = unused;
+        unused = "";
+        return first || mint();
+      }
       chat = confiqure
         .init({ target: stage, token, tools, title: "Playground chat" })
         .on("ready", ({ conversationId }) =>

@@ -40,13 +40,14 @@ const ROUTES = {
 export async function records(query, workspace) {
   const filtered = query.has("q") || query.has("state");
   const end = query.get("end") ?? workspace.endpoints[0].end;
+  const multi = workspace.endpoints.some((e) => e.end === end && e.type === "multi");
   query.set("end", end);
   /** @type {(after?: string) => Promise<Api.Page<Api.Stored & {summary: string}>>} */
   const load = (after) => read("records", query, after);
   return {
     title: "Records",
     tools: [
-      searchBox(query, "Search by key, owner or value"),
+      searchBox(query, multi ? "Search by key, owner or value" : "Search by key or owner"),
       endpointPicker(workspace, end),
       picker("state", "State", query.get("state") ?? "", [
         ["", "Any state"],
