@@ -88,6 +88,9 @@ class WatchedHost:
         with self.telemetry.watch("event", workspace=event.workspace, event=event.type):
             await self.inner.deliver(event)
 
+    def claims(self, signed: str) -> Json:
+        return self.inner.claims(signed)
+
 
 class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:

@@ -1,0 +1,1 @@
+"""A help desk whose staff set up ticket routing by chat."""
