@@ -30,38 +30,71 @@ TOKEN_SHAPES = re.compile(
 QUOTED_INPUT = re.compile(r"input_value=.{0,200}?, (?=input_type)")
 """Pydantic's errors quote their input with its middle cut out, so a search for the whole secret misses it."""
 URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}(?=@)")
-SURE_WORDS = r"pass(?:word|wd|code|phrase)|pwd?|(?:api|access|secret|private)[ _-]?(?:key|token)"
+SURE_WORDS = (
+    r"pass(?:word|wd|code|phrase)|pwd?|(?:api|access|secret|private)[ _-]?(?:key|token)|client[ _-]?secret"
+    r"|passwort|kennwort|contrase[ñn]a|mot de passe|senha|wachtwoord"
+)
 """Whatever is said to be one of these is hidden. After the next ones, it must also look like a secret."""
-MAYBE_WORDS = r"pass|pin|secret|token"
-LINK = r"\s{0,9}[:=]\s{0,9}|(?:['’]s|\s{1,9}(?:is now|is|was|to|should be|will be))(?::\s{0,9}|\s{1,9})"
+MAYBE_WORDS = r"pass|pin|secret|token|credentials|(?:2fa|totp|otp) code"
+WHICH = r" (?:for|of|on|at|i|we)(?: \S{1,80}){1,6}?"
+LINK = (
+    r"[\"']?\s{0,9}(?:->|=>|[:=])\s{0,9}"
+    r"|(?:['’]s|\s{1,9}(?:is now|is|was|to|as|should be|will be|ist|est?|é))(?::\s{0,9}|\s{1,9})"
+)
+CHANGING = re.compile(r"\b(?:set|reset|change|update|switch|save|store)\b", re.IGNORECASE)
 ODD_WORD = re.compile(
-    r"(?!https?:|\S+@\S+\.\w)(?=\S{6})\S*(?:[a-zA-Z][\d!#$%^&*@]\S|[a-zA-Z]\d|\d[a-zA-Z]\S*\d)"
+    r"(?!https?:|\S{1,200}@\S{1,200}\.\w)(?=\S{6})\S*(?:[a-zA-Z][\d!#$%^&*@]\S|[a-zA-Z]\d|\d[a-zA-Z]\S*\d|\w{20})"
+)
+_SMALL = (
+    r"not?|too|the|an?|still|already|now|on|off|being|going|in|at|by|as|with|every|something|be|and|or|but|for"
+    r"|please|again|later|first|is|was|to|it|this|that|my|me|never|always|only|case|so|when|if|since|after"
+)
+_STATES = (
+    r"wrong|right|correct|incorrect|required|mandatory|optional|expire[ds]?|expiring|missing|set|empty|stored"
+    r"|saved|safe|secure|needed|changed|invalid|valid|ok|okay|fine|reset|enabled|disabled|true|false|yes"
+    r"|encrypted|hidden|gone|lost|different|compromised|leaked|weak|strong"
 )
 PLAIN_WORDS = re.compile(
-    r"(?:not?|wrong|right|correct|incorrect|required|optional|expired|missing|set|empty|too|the|an?|still"
-    r"|already|stored|saved|safe|secure|needed|changed|invalid|valid|now|on|off|ok|okay|fine|being|going|in"
-    r"|something|be|and|or|for|please|again|later|first|is|was|to|reset|length|policy|expiry|expires?|field"
-    r"|min(?:imum)?|max(?:imum)?|rotation|history|login|enabled|disabled|it|this|that|my|me)[.,!?]?(?:\s|$)",
+    rf"(?:(?:{_STATES}|[a-z]{{2,20}}(?:ed|ing)(?= )|sent) (?:{_SMALL})|{_SMALL})(?:[.,!?]?(?:\s|$))"
+    rf"|(?:{_STATES})(?:[.,!?]+\s|[.,!?]*$)|\d{{1,3}} (?:char|digit|letter|day|week|month)",
     re.IGNORECASE,
 )
+"""Talk about a secret, as against the secret: "correct" and "rejected by", but not "correct horse"."""
+POINTING = re.compile(r"(?:what|where|which|how|why|when|who|here|there|this|that|it)\W*", re.IGNORECASE)
 
 
 def mask_typed(text: str, names: Iterable[str] = ()) -> str:
     """Hide known token shapes, and what follows "my password is". `names` are the class's own secrets."""
     text = URL_PASSWORD.sub(rf"\1{HIDDEN}", TOKEN_SHAPES.sub(HIDDEN, text))
     sure = "|".join([*(re.escape(name).replace(r"\ ", "[ _-]?") for name in names), SURE_WORDS])
+    return _hide_before(_hide_after(text, sure), sure)
+
+
+def _hide_after(text: str, sure: str) -> str:
     told = re.compile(
         rf"(?<![a-z0-9])(?:(?P<sure>{sure})|(?P<maybe>{MAYBE_WORDS}))\b"
-        rf"(?:(?: (?:for|of|on|at)(?: \S{{1,80}}){{1,4}}?)?(?P<link>{LINK})|[ \t]{{1,9}}(?:- )?)(?=\S)",
+        rf"(?:(?:{WHICH})?(?P<link>{LINK})|,?[ \t]{{1,9}}(?:- )?)(?=\S)",
         re.IGNORECASE,
     )
     for match in told.finditer(text):
-        rest = text[match.end() : match.end() + 400]
-        odd = any(ODD_WORD.match(word) for word in rest.split()[: 4 if match["link"] else 1])
-        digits = (match["sure"] or match["maybe"].lower() == "pin") and re.match(r"\d{4}", rest)
-        stated = match["sure"] and match["link"] and not PLAIN_WORDS.match(rest)
-        if (odd or digits or stated) and not rest.startswith(HIDDEN):
+        rest, link = text[match.end() : match.end() + 400], (match["link"] or "").strip().lower()
+        odd = any(ODD_WORD.match(word) for word in rest.split()[: 4 if link else 1])
+        numeric = match["sure"] or match["maybe"].lower().endswith(("pin", "code"))
+        # "I need the password to log in" states none.
+        states = link and (link not in ("to", "as") or CHANGING.search(text[: match.start()][-80:]))
+        stated = match["sure"] and states and not PLAIN_WORDS.match(rest)
+        if (odd or stated or (numeric and re.match(r"\d{4}", rest))) and not rest.startswith(HIDDEN):
             return text[: match.end()] + HIDDEN  # all the rest, since a passphrase may hold anything
+    return text
+
+
+def _hide_before(text: str, sure: str) -> str:
+    """As in "hunter2 is my password"."""
+    for match in re.finditer(rf"(?: is|,) (?:my|our|the) (?:new )?(?:{sure})\b", text, re.IGNORECASE):
+        words = text[: match.start()][-400:].split()
+        alone = len(words) == 1 and match[0].startswith(" ") and not POINTING.fullmatch(words[0])
+        if words and (alone or ODD_WORD.match(words[-1])):
+            return HIDDEN + text[match.start() :]
     return text
 
 
