@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -48,7 +49,8 @@ def in_words(field: Field, value: Any) -> str:
     if field.format == "time":
         return re.sub(r"^(\d\d:\d\d):00$", r"\1", str(value))
     if field.format == "duration" and str(value).startswith("P"):
-        return str(_DURATION.validate_python(value)).removesuffix(", 0:00:00")
+        with suppress(ValueError):
+            return str(_DURATION.validate_python(value)).removesuffix(", 0:00:00")
     if isinstance(value, list | dict):
         return json.dumps(without_refs(value), ensure_ascii=False)
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -117,7 +117,7 @@ def _status(tx: Tx, key: str) -> Json:
     live = sa.select(records.c.end, sa.func.count()).filter_by(workspace=key, state="live")
     events = sa.select(outbox.c.status, sa.func.count()).filter_by(workspace=key).group_by(outbox.c.status)
     newest = sa.select(made.c.number, made.c.created).filter_by(workspace=key).order_by(made.c.number.desc())
-    counts = dict(tx.execute(live.group_by(records.c.end)).tuples().all())
+    counts = {row[0]: row[1] for row in tx.execute(live.group_by(records.c.end))}
     return {
         "workspace": key,
         "version": row.version,
@@ -130,7 +130,7 @@ def _status(tx: Tx, key: str) -> Json:
         "versions": [
             {"number": n, "created": iso(at)} for n, at in tx.execute(newest.limit(VERSIONS_LISTED))
         ],
-        "events": {"queued": 0, "failed": 0} | dict(tx.execute(events).tuples().all()),
+        "events": {"queued": 0, "failed": 0} | {row[0]: row[1] for row in tx.execute(events)},
         "modelTokensToday": used_today(tx, key),
     }
 

@@ -123,7 +123,9 @@ def _blamed_on(where: str) -> Iterator[None]:
         raise
     except ValidationError as error:
         first = error.errors()[0]
-        raise DefinitionError(f"{where}: x-cq.{first['loc'][0]}: {first['msg']}.") from None
+        raise DefinitionError(
+            f"{where}: {'.'.join(map(str, ['x-cq', *first['loc']]))}: {first['msg']}."
+        ) from None
     except jsonschema_rs.ValidationError as error:
         at = ".".join(map(str, error.instance_path))
         raise DefinitionError(f"{where} is not valid JSON Schema at {at!r}: {error.message[:200]}.") from None
