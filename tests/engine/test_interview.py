@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel, EmailStr
+from pydantic import AwareDatetime, BaseModel, EmailStr, NaiveDatetime
 
 import confiqure as cq
 from tests.engine.shop import ALERTS, WHO, Alerts, Prices, alerts_chat, edit
@@ -41,6 +41,17 @@ async def test_answers_as_people_type_them(make_app, path, typed, value):
     await chat.act("ask", path=path)
     await chat.say(typed)
     assert getattr(await app.get(Alerts, **WHO), path) == value
+
+
+async def test_a_typed_time_gets_the_users_zone_only_where_the_field_takes_one(make_app):
+    @cq.config
+    class Launch(BaseModel):
+        local: NaiveDatetime
+        exact: AwareDatetime
+
+    chat = await (await make_app([Launch])).chat(Launch, **WHO, timezone="Europe/Paris")
+    assert (await chat.say("2031-01-05 10:00")).changes == {"local": "2031-01-05T10:00:00"}
+    assert (await chat.say("2031-01-05 10:00")).changes == {"exact": "2031-01-05T10:00:00+01:00"}
 
 
 async def test_an_ambiguous_date_is_asked_about(make_app):

@@ -24,7 +24,7 @@ def test_a_confiqure_tool(api):
             @Valid @RequestBody Login login, @RequestHeader("webhook-id") String id,
             HttpServletRequest request
         ) {}""").tools
-    assert (tool.name, tool.description, tool.url) == ("rateSite", "Rates a site.", "/api/rate")
+    assert (tool.name, tool.description, tool.url) == ("rateSite", "Rates a site.", "./api/rate")
     assert (tool.skip_permission, tool.server_side, tool.async_reply) == (True, True, False)
     assert (list(tool.parameters["properties"]), tool.parameters["required"]) == (
         ["site", "password"],
@@ -37,7 +37,7 @@ def test_an_async_tools_result_is_its_callbacks(api):
     (tool,) = api("""
         @Confiqure.Tool(name = "rate", async = true) @PostMapping
         ResponseEntity<String> start(@RequestBody Login login, ConfiqureCallback<Rating> reply) {}""").tools
-    assert (tool.name, tool.description, tool.url, tool.async_reply) == ("rate", "Start", "/api/", True)
+    assert (tool.name, tool.description, tool.url, tool.async_reply) == ("rate", "Start", "./api/", True)
     assert (list(tool.parameters["properties"]), list(tool.returns["properties"])) == (
         ["site", "password"],
         ["stars"],
@@ -59,7 +59,7 @@ def test_mappings_are_inherited_from_an_interface(api):
             void rate(@RequestBody Login login);
         }""",
     ).tools
-    assert (tool.url, tool.parameters["required"]) == ("/v1/rate", ["site"])
+    assert (tool.url, tool.parameters["required"]) == ("./v1/rate", ["site"])
 
 
 @pytest.mark.parametrize("again", ["", "@Confiqure.Tool"])
@@ -70,12 +70,12 @@ def test_a_tool_of_an_abstract_class_is_served_by_its_subclass(api, again):
         Middle="abstract class Middle extends Api {}",
         Served=f'@RequestMapping("/v2") class Served extends Middle {{ {again} void rate() {{}} }}',
     ).tools
-    assert (tool.url, tool.description) == ("/v2/rate", "Rates.")
+    assert (tool.url, tool.description) == ("./v2/rate", "Rates.")
 
 
 def test_the_hook(api):
     manifest = api('@Confiqure.DefaultCallbackHook @PostMapping("events") void on(@RequestBody Unknown e) {}')
-    assert (manifest.hook, manifest.hook_url) == (True, "/api/events")
+    assert (manifest.hook, manifest.hook_url) == (True, "./api/events")
 
 
 def test_a_copilot_tool(api):
@@ -97,7 +97,7 @@ def test_a_copilot_tool(api):
     assert (tool.name, tool.description, tool.url, tool.defer) == (
         "undo",
         "Find orders",
-        "/api/find",
+        "./api/find",
         "never",
     )
     assert (tool.overrides_built_in_tool, tool.skip_permission) == (True, True)

@@ -30,6 +30,8 @@ EXTRA_TYPE_FORMATS = {
     "ISO4217": "currency",
 }
 BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
+WITH_OFFSET = {"pattern": r"(Z|[+-]\d\d:\d\d)$"}
+WITHOUT_OFFSET = {"not": WITH_OFFSET}
 MAX_NODES = 50_000
 
 
@@ -195,6 +197,10 @@ class _Generator(GenerateJsonSchema):
         result = {name: float(schema[key]) for key, name in limits.items() if key in schema}
         digits = {key: schema[key] for key in ("decimal_places", "max_digits") if key in schema}
         return with_marks({"type": "number", "format": "decimal", **result}, digits)
+
+    def datetime_schema(self, schema: Any) -> Json:
+        zones: Json = {"aware": WITH_OFFSET, "naive": WITHOUT_OFFSET}
+        return {**super().datetime_schema(schema), **zones.get(schema.get("tz_constraint"), {})}
 
     def enum_schema(self, schema: Any) -> Json:
         result = super().enum_schema(schema)

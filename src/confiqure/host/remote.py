@@ -45,7 +45,7 @@ class RemoteHost:
         reply_base_url: str,
     ) -> None:
         """`reply_base_url` is the engine's address as hosts reach it, without `/api`."""
-        self.signer, self.outbound = Signer(signing_secret), Outbound(allow_private)
+        self._signer, self.outbound = Signer(signing_secret), Outbound(allow_private)
         self._host_url, self._server = (host_url or "").strip(), reply_base_url.strip().rstrip("/")
         self._tools = {tool.name: tool for tool in manifest.tools}
         self._checked = {endpoint.end for endpoint in manifest.endpoints if endpoint.host_check}
@@ -87,10 +87,13 @@ class RemoteHost:
         except OutcomeUnknown as lost:
             raise HostUnreachable(str(lost)) from None
 
+    def claims(self, signed: str) -> Json:
+        return self._signer.claims(signed)
+
     def _url(self, own: str | None, on_receiver: str) -> httpx.URL:
         try:
             base = httpx.URL(self._host_url)
-            url = base.join(own) if own else base.copy_with(path=f"{base.path.rstrip('/')}/{on_receiver}")
+            url = base.copy_with(path=base.path.rstrip("/") + "/").join(own or f"./{on_receiver}")
         except httpx.InvalidURL as error:
             raise HostUnreachable(f"The host's URL is not valid: {error}") from None
         if url.scheme not in ("http", "https") or not url.host:
@@ -102,7 +105,7 @@ class RemoteHost:
     ) -> Answer:
         """A 2xx answer. Errors never quote the body, which may echo a secret."""
         body = json.dumps(content, separators=(",", ":")).encode()
-        headers = self.signer.headers(id or f"msg_{secrets.token_hex(12)}", body, claims)
+        headers = self._signer.headers(id or f"msg_{secrets.token_hex(12)}", body, claims)
         headers |= {"content-type": "application/json", "user-agent": "Confiqure", **(more or {})}
         answer = await self.outbound.post(url, headers, body, MAX_ANSWER + len(body))
         if httpx.codes.is_success(answer.status):

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from confiqure.declare.markers import MARKS, with_marks
-from confiqure.declare.schema import inline_refs
+from confiqure.declare.schema import WITH_OFFSET, WITHOUT_OFFSET, inline_refs
 from confiqure.declare.tools import snake_case
 from confiqure.errors import DefinitionError
 from confiqure.playbook.predicates import Predicate
@@ -87,6 +87,13 @@ class Field:
         """Such as email, uri, date, time, date-time, duration, phone, timezone, country or currency."""
         name: str = self.schema.get("format", "")
         return FORMATS.get(name, name)
+
+    @property
+    def takes_offset(self) -> bool | None:
+        """Whether a time must have a UTC offset, or must not. None if either will do."""
+        if WITH_OFFSET.items() <= self.schema.items():
+            return True
+        return False if WITHOUT_OFFSET.items() <= self.schema.items() else None
 
     @property
     def default(self) -> Any:

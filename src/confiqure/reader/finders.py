@@ -47,7 +47,9 @@ def values_in(field: Field, text: str, situation: Situation, *, asked: bool = Fa
     if field.format == "date":
         return dates_in(text, situation.today, locale)
     if field.format == "date-time":
-        return moments_in(text, situation.today, locale, situation.timezone)
+        return moments_in(
+            text, situation.today, locale, None if field.takes_offset is False else situation.timezone
+        )
     return BY_LOCALE[field.format](text, locale) if field.format in BY_LOCALE else []
 
 
@@ -68,4 +70,11 @@ def items_in(field: Field, text: str, situation: Situation, held: list[Any], ask
         Found(f.start, f.end, f.readings[:1], max(f.doubt, 0.5 * (len(f.readings) > 1)), f.unit)
         for f in values_in(item, text, situation, asked=asked)
     ]
-    return longest([*ranges, *single])
+    nicknames = [
+        Found(*match.span(), (address,), 0.2)
+        for address in (held[:200] if item.format == "email" else ())
+        for match in re.finditer(
+            rf"(?<![\w.@]){re.escape(str(address).partition('@')[0])}\b(?!\.\w)", text, re.I
+        )
+    ]
+    return longest([*ranges, *single, *nicknames])

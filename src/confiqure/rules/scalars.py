@@ -43,6 +43,7 @@ FORMAT_TYPES: dict[str, Any] = {
     "ipvanynetwork": pydantic.IPvAnyNetwork,
 }
 KIND_TYPES: dict[str, Any] = {"bool": bool, "int": int, "number": pydantic.FiniteFloat, "decimal": Decimal}
+INTEGER_WIDTHS = {"int32": 2**31, "int64": 2**63}
 BOUNDS = {
     "minimum": operator.ge,
     "maximum": operator.le,
@@ -67,6 +68,11 @@ def scalar(field: Field, value: Any) -> Any:
         if field.required and not stored.strip():
             raise Invalid(say("That cannot be empty."))
     if field.kind in ("text", "any", "bool") and not _validator(field)(stored):
+        if field.takes_offset is not None:
+            needs = say("That needs a time zone, as in 2030-01-31 22:30 UTC.")
+            raise Invalid(
+                needs if field.takes_offset else say("That should be a local time, with no time zone.")
+            )
         pattern = field.schema.get("pattern")
         shape = say("text that matches {pattern}", pattern=pattern) if pattern else wanted(field)
         raise Invalid(say("That should be {wanted}.", wanted=shape))
@@ -123,6 +129,8 @@ def _check_number(field: Field, number: Decimal) -> None:
     schema = field.schema
     if not all(holds(number, Decimal(str(schema[name]))) for name, holds in BOUNDS.items() if name in schema):
         raise Invalid(say("That should be {wanted}.", wanted=wanted(field)))
+    if (limit := INTEGER_WIDTHS.get(field.format)) and not -limit <= number < limit:
+        raise Invalid(say("That can be {count} at most.", count=f"{limit - 1:,}"))
     if "multipleOf" in schema and (number / Decimal(str(schema["multipleOf"]))) % 1:
         raise Invalid(say("That should be a multiple of {step}.", step=schema["multipleOf"]))
     if digits := {

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from confiqure.declare.schema import WITH_OFFSET, WITHOUT_OFFSET
+
 Json = dict[str, Any]
 
 
@@ -19,10 +21,6 @@ def _whole(bits: int) -> Json:
 
 def _text(form: str, limits: Json | None = None) -> Json:
     return {"type": "string", "format": form, **(limits or {})}
-
-
-WITH_OFFSET = {"pattern": r"(Z|[+-]\d\d:\d\d)$"}
-WITHOUT_OFFSET = {"not": WITH_OFFSET}
 
 
 BOXED = {

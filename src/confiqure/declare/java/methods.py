@@ -27,7 +27,9 @@ class Method:
 
     @property
     def url(self) -> str | None:
-        return url_of(self.controller, self.annotations)
+        """Relative to `--host-url`, which may end in a servlet context path."""
+        path = url_of(self.controller, self.annotations)
+        return path and f".{path}"
 
 
 def method_at(owner: JavaClass, node: Node) -> Method:
