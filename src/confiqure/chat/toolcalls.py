@@ -124,7 +124,8 @@ def _ask_permission(step: Step, tool: HostTool, call: Json) -> None:
 
 async def answer_permission(step: Step, card: OpenCard, value: Any) -> None:
     call, tool = card.kept, tool_named(step, card.kept["tool"])
-    reason = None if value and tool else say("You did not allow it.")
+    reason = None if tool else say("There is no such tool here.")
+    reason = reason if value else say("You did not allow it.")
     if tool and not reason:
         reason = obstacle(tool, step.record, step.actor)
     if tool is None or reason:

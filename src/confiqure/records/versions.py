@@ -31,6 +31,13 @@ def catalog_in_use(tx: Tx, workspace: Row) -> Catalog:
     return catalog
 
 
+def outgoing_catalog(tx: Tx, workspace: Row) -> Catalog:
+    """An older Confiqure may have taken what this one refuses. That must not block its replacement."""
+    with suppress(DefinitionError):
+        return catalog_in_use(tx, workspace)
+    return Catalog(Manifest())
+
+
 def adopt(tx: Tx, store: Store, key: str, catalog: Catalog, number: int | None = None) -> int:
     """Make the catalog the workspace's, as its next version or as the earlier version `number`."""
     before = lock_workspace(tx, key)
@@ -44,9 +51,7 @@ def adopt(tx: Tx, store: Store, key: str, catalog: Catalog, number: int | None =
         return number
     settings = {**(before.settings if before else {}), "renames": renames}
     tx.update(tables.workspaces, {"key": key}, version=number, settings=settings)
-    outgoing: dict[str, Playbook] = {}
-    with suppress(DefinitionError):  # an older Confiqure may have taken what this one refuses
-        outgoing = catalog_in_use(tx, before).playbooks if before else {}
+    outgoing = outgoing_catalog(tx, before).playbooks if before else {}
     for end, new in catalog.playbooks.items():
         _hand_over(tx, store, key, outgoing.get(end), new, seen_before)
     return number

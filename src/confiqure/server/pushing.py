@@ -14,7 +14,7 @@ from confiqure.declare.manifest import Manifest
 from confiqure.errors import BadInput, Conflict, DefinitionError, NotFound
 from confiqure.host.outbound import is_public
 from confiqure.playbook.catalog import Catalog
-from confiqure.records.versions import adopt, catalog_in_use, stored_manifest
+from confiqure.records.versions import adopt, outgoing_catalog, stored_manifest
 from confiqure.server import workspaces
 from confiqure.server.vetting import vetted
 from confiqure.store import tables
@@ -44,11 +44,12 @@ class Plan:
 
 
 async def planned(store: Store, key: str, push: Push) -> Plan:
-    def read(tx: Tx) -> tuple[Row, Catalog]:
-        return (row := workspaces.named(tx, key)), catalog_in_use(tx, row)
+    def read(tx: Tx) -> tuple[Row, Manifest, Catalog]:
+        row = workspaces.named(tx, key)
+        return row, stored_manifest(tx, key, row.version), outgoing_catalog(tx, row)
 
-    row, old = await store.read(read)
-    new = await asyncio.to_thread(vetted, merged(old.manifest, push))
+    row, held, old = await store.read(read)
+    new = await asyncio.to_thread(vetted, merged(held, push))
     new.remember(row.settings.get("renames", {}))
     return Plan(row, old, new)
 
@@ -116,7 +117,7 @@ def roll_back(tx: Tx, store: Store, key: str, number: int | None) -> tuple[Plan,
         raise NotFound(f"There is no version {number}.")
     elif number != row.version:
         trail = trail[: trail.index(number)] if number in trail else [*trail, row.version]
-    plan = Plan(row, catalog_in_use(tx, row), Catalog(stored_manifest(tx, key, number)))
+    plan = Plan(row, outgoing_catalog(tx, row), Catalog(stored_manifest(tx, key, number)))
     adopt(tx, store, key, plan.new, number)
     workspaces.configure(tx, key, trail=trail)
     return plan, number
