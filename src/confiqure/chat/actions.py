@@ -99,6 +99,8 @@ async def ask(step: Step, action: Action) -> None:
             step.work.to_ask[:0] = [
                 p.path for p in editing.unanswered(step) if within(p.path, f"{place.path}.{count}")
             ]
+            # An item that is still empty is nothing to give a receipt for.
+            step.events = [e for e in step.events if (e["type"], e.get("status")) != ("receipt", "pending")]
         return
     step.state.lead = place.path
     if field.kind == "object":

@@ -143,17 +143,15 @@ def _rows(step: Step) -> Iterator[Json]:
     needed = {place.path for place in missing(root, step.values)} | {p.path for p in step.work.problems}
 
     def state(place: Place, value: Any) -> str:
-        if place.field.kind != "object" and any(within(place.path, c["path"]) for c in step.work.pending):
+        empty = value in (UNSET, None)
+        waits = (
+            place.path == c["path"] if empty else within(place.path, c["path"]) for c in step.work.pending
+        )
+        if place.field.kind != "object" and any(waits):
             return "pending"
         if place.path in needed:
             return "missing"
-        return (
-            "unset"
-            if value in (UNSET, None)
-            else "default"
-            if value_at(step.values, place.steps) is UNSET
-            else "set"
-        )
+        return "unset" if empty else "default" if value_at(step.values, place.steps) is UNSET else "set"
 
     def lock(field: Field, value: Any) -> str | None:
         if not step.may_write:
