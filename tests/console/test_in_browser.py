@@ -14,6 +14,7 @@ from starlette.routing import Mount
 
 import confiqure as cq
 from confiqure.records import outbox
+from confiqure.store import api_keys
 from confiqure.web.console import paging
 from tests.browser.conftest import browser, page  # noqa: F401
 from tests.browser.widget import PHONE, WCAG_AA, Chat
@@ -160,6 +161,19 @@ def test_the_key_outlives_a_reload_but_not_signing_out(seeded, console):
         console.get_by_label("API key").fill(typed)
         console.keyboard.press("Enter")
         expect(console.get_by_role("alert")).to_contain_text(cause)
+
+
+def test_a_key_that_is_revoked_takes_the_data_off_the_screen(seeded, console):
+    write = seeded.app._store.database.write_now
+    key = write(lambda tx: api_keys.create(tx, "default", ""))
+    console.get_by_role("button", name="Sign out").click()
+    console.get_by_label("API key").fill(key)
+    console.keyboard.press("Enter")
+    expect(heading(console)).to_have_text("Overview")
+    write(lambda tx: api_keys.revoke(tx, "default", key))
+    console.get_by_role("link", name="Records").click()
+    expect(console.get_by_role("alert")).to_contain_text("revoked")
+    expect(console.locator(".page")).to_have_count(0)
 
 
 def test_replay_one_event_and_then_all(seeded, console):

@@ -102,7 +102,7 @@ export async function events(_, workspace) {
         h(
           "p.note",
           {},
-          `${count(first.failed, "event")} given up on. ${waiting} A replayed event keeps its id, and arrives after any newer ones.`,
+          `${count(first.failed, "event")} given up on. ${waiting} A replayed event keeps its id, and may arrive after newer ones.`,
         ),
       pagedTable(
         first,

@@ -87,7 +87,7 @@ export function graphView(graph) {
     graph.nodes.map((node) => nodeView(node, box(node.id))),
   );
   // It shrinks a little to fit, and past that it scrolls.
-  Object.assign(drawing.style, { maxWidth: `${width}px`, minWidth: `${width * 0.85}px` });
+  Object.assign(drawing.style, { maxWidth: `${width}px`, minWidth: `${width * 0.8}px` });
   const key = Object.entries(EDGES).map(
     ([kind, words]) =>
       graph.edges.some((edge) => edge.kind === kind) &&

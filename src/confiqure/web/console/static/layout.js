@@ -11,8 +11,8 @@ export const [WIDTH, ACROSS, DOWN, APART] = [204, 52, 14, 26];
  */
 
 /** Gates that exclude each other form a cycle; the edge that closes one is not counted.
- * @param {Api.GraphNode[]} nodes @param {Api.Edge[]} edges */
-function columnsOf(nodes, edges) {
+ * @param {Api.Edge[]} edges */
+function columnsOf(edges) {
   const into = Map.groupBy(edges, (edge) => edge.to);
   /** @type {Map<string, number>} */
   const columns = new Map();
@@ -24,8 +24,6 @@ function columnsOf(nodes, edges) {
     }
     return columns.get(id) ?? 0;
   }
-  // From the last, so that the first declared node of a cycle is on the left.
-  nodes.toReversed().forEach((node) => column(node.id));
   return column;
 }
 
@@ -67,7 +65,7 @@ function stack(boxes, top) {
 
 /** @param {Api.Endpoint["graph"]} graph @param {(node: Api.GraphNode) => number} heightOf */
 export function layOut({ nodes, edges }, heightOf) {
-  const [column, part] = [columnsOf(nodes, edges), partsOf(edges)];
+  const [column, part] = [columnsOf(edges), partsOf(edges)];
   /** @type {Map<string, Box>} */
   const boxes = new Map(
     nodes.map((node) => [node.id, { column: column(node.id), y: 0, height: heightOf(node), before: [] }]),

@@ -36,7 +36,7 @@ const byHand =
       );
       const asking = panel(
         ["Browser tool ", mono(name)],
-        "Your page would run this. Answer for it.",
+        "Answer as your page would.",
         h("pre", {}, JSON.stringify(input, null, 2)),
         form(answer, labelled("Result, as JSON", result), fault, buttons),
       );
