@@ -30,6 +30,7 @@ from confiqure.errors import (
     Rejection,
     ServerUnreachable,
     ToolError,
+    TooMany,
     Unauthorized,
 )
 
@@ -94,6 +95,7 @@ __all__ = [
     "ServerUnreachable",
     "Signed",
     "SystemOnly",
+    "TooMany",
     "Tool",
     "ToolError",
     "Turn",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import inspect
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -99,6 +100,8 @@ def _import(name: str, root: Path) -> ModuleType:
         if folder not in sys.path:
             sys.path.insert(0, folder)
     try:
+        if os.environ.get("DJANGO_SETTINGS_MODULE"):  # a module that imports models needs this first
+            importlib.import_module("django").setup()
         return importlib.import_module(name)
     except DefinitionError:
         raise

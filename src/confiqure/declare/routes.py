@@ -46,6 +46,10 @@ def _checked(route: Any, path: str) -> Tool:
         raise DefinitionError(
             f"{where} is open to anyone. Make signed = cq.Signed(), and add dependencies=[Depends(signed)]."
         )
+    if any(parameter.name in signature.injected for parameter in route.dependant.body_params):
+        raise DefinitionError(
+            f"{where}: write its context as Annotated[cq.Context, Depends(signed.context)]."
+        )
     if signature.plain and not signature.whole:
         raise DefinitionError(
             f"{where}: FastAPI does not read plain parameters from the body. Take one model."

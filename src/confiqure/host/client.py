@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import functools
+import json
 import os
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Coroutine, Iterable, Iterator
 from datetime import datetime, timedelta
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
@@ -17,6 +19,7 @@ from confiqure.errors import DefinitionError, NoSuchRecord, Unauthorized
 from confiqure.host.blocking import finish
 from confiqure.host.callback import Callback
 from confiqure.host.calls import HostCalls, handle, seconds
+from confiqure.host.outbound import ssl_context
 from confiqure.host.server_calls import TIMEOUT, HttpReplies, checked, reaching, server_url
 from confiqure.host.typed import Record
 
@@ -49,7 +52,7 @@ ON_THE_WIRE = {
     "if_revision": "ifRevision",
 }
 # Idle connections are dropped before a server would drop them, so that no request meets a closing one.
-OPTIONS: Json = {"timeout": TIMEOUT, "limits": httpx.Limits(max_connections=100, keepalive_expiry=2)}
+LIMITS = httpx.Limits(max_connections=100, keepalive_expiry=2)
 
 
 class ServerCalls(HostCalls):
@@ -111,16 +114,16 @@ class ServerCalls(HostCalls):
             method,
             self._api + path.format(key=key or "single"),
             params=query | body if method == "GET" else query,
-            json=None if method == "GET" else body,
-            headers={"authorization": f"Bearer {self._key}"},
+            content=None if method == "GET" else json.dumps(body),
+            headers={"authorization": f"Bearer {self._key}", "content-type": "application/json"},
             extensions={"timeout": TIMEOUT.as_dict()},
         )
         with reaching(self._api):
             response = checked(await self._send(request))
         return response.text if operation in ("delete", "export_consents") else response.json()
 
-    async def _send(self, request: httpx.Request) -> httpx.Response:
-        raise NotImplementedError
+    @abstractmethod
+    async def _send(self, request: httpx.Request) -> httpx.Response: ...
 
 
 class AsyncClient(ServerCalls):
@@ -130,7 +133,7 @@ class AsyncClient(ServerCalls):
         # Connections belong to the loop that made them, and a client in a module may outlive that loop.
         pool, loop = self._pool, asyncio.get_running_loop()
         if pool is None or pool[0] is not loop:
-            pool = self._pool = loop, httpx.AsyncClient(**OPTIONS)
+            pool = self._pool = loop, httpx.AsyncClient(limits=LIMITS, verify=ssl_context())
         return await pool[1].send(request)
 
     async def close(self) -> None:
@@ -150,7 +153,7 @@ class _BlockingCalls(ServerCalls):
 
     @functools.cached_property
     def http(self) -> httpx.Client:
-        return httpx.Client(**OPTIONS)
+        return httpx.Client(limits=LIMITS, verify=ssl_context())
 
     async def _send(self, request: httpx.Request) -> httpx.Response:
         return self.http.send(request)

@@ -17,7 +17,7 @@ from confiqure.declare.context import Context, Event, PermissionRequest
 from confiqure.declare.declarations import Declarations
 from confiqure.declare.decorators import declared
 from confiqure.declare.dump import dump
-from confiqure.errors import Rejected, ToolError
+from confiqure.errors import Rejected, ToolError, Unauthorized
 from confiqure.host.callback import Callback
 from confiqure.host.port import Verdict
 from confiqure.host.typed import problems_in, validated, without_secrets
@@ -65,6 +65,9 @@ class LocalHost:
     async def deliver(self, event: Event) -> None:
         if self.declarations.hook:
             await self.run(self.declarations.hook, event)
+
+    def claims(self, signed: str) -> Json:
+        raise Unauthorized("This app signs no calls.")
 
     def _typed(self, context: Context) -> Context:
         cls = self.declarations.classes.get(context.end)

@@ -1,4 +1,4 @@
-"""All that the engine asks of a host. `LocalHost` answers in process."""
+"""All that the engine asks of a host. `LocalHost` answers in process, and `RemoteHost` over HTTP."""
 
 from __future__ import annotations
 
@@ -39,6 +39,9 @@ class Host(Protocol):
 
     async def deliver(self, event: Event) -> None:
         """Raises if it should be tried again."""
+
+    def claims(self, signed: str) -> Json:
+        """What a context says that this port signed for a remote tool. Raises `Unauthorized`."""
 
 
 class OutcomeUnknown(Exception):

@@ -12,13 +12,13 @@ from typing import Any
 import httpx
 
 from confiqure import errors
-from confiqure.errors import ConfiqureError, DefinitionError, NotFound, ServerUnreachable
+from confiqure.errors import ConfiqureError, DefinitionError, NotFound, ServerUnreachable, TooMany
 from confiqure.host.outbound import ssl_context
 
 Json = dict[str, Any]
 
 TIMEOUT = httpx.Timeout(60, connect=5)
-RETRY_WAITS = (0.5, 1, 2, 4, 8, 16)
+RETRY_WAITS = (0.5, 1, 2, 4, 8, 16, 32)
 """Long enough for a server to restart, since the result of a job may be dear."""
 ERRORS = {name: cls for name, cls in vars(errors).items() if hasattr(cls, "from_details")}
 
@@ -51,15 +51,17 @@ def checked(response: httpx.Response) -> httpx.Response:
     problem = response.json() if media_type == "application/problem+json" else {}
     if problem.get("code") in ERRORS:
         raise ERRORS[problem["code"]].from_details(problem["detail"], problem)
+    if response.status_code == TooMany.status:
+        raise TooMany(problem.get("detail", "Too many requests."))
     said = f"{response.url.netloc.decode()} answered {response.status_code}"
     if response.is_server_error:
         raise ServerUnreachable(f"{said}. {problem.get('detail', '')}".strip())
     raise ConfiqureError(f"{said}, and not as Confiqure does. Check the server's URL.")
 
 
-def ask_server(method: str, url: str, bearer: str, body: Json | None = None, patient: bool = True) -> Json:
+def ask_server(method: str, url: str, bearer: str, body: Json | None = None) -> Json:
     """Only what plainly did not arrive is sent again. An event loop is never kept waiting for that."""
-    waits = list(RETRY_WAITS) if patient and not _on_event_loop() else []
+    waits = [] if _on_event_loop() else list(RETRY_WAITS)
     headers = {"authorization": f"Bearer {bearer}"}
     while True:
         try:
@@ -67,7 +69,7 @@ def ask_server(method: str, url: str, bearer: str, body: Json | None = None, pat
                 sent = httpx.request(
                     method, url, json=body, headers=headers, timeout=TIMEOUT, verify=ssl_context()
                 )
-            if sent.status_code != 503 or not waits:
+            if sent.status_code not in (429, 503) or not waits:
                 return dict(checked(sent).json())
         except ServerUnreachable as error:
             if not waits or not isinstance(error.__cause__, httpx.ConnectError | httpx.ConnectTimeout):

@@ -39,3 +39,6 @@ class SplitHost(LocalHost):
     ) -> Any:
         call = self.remote.call if self.remote and name in self._elsewhere else super().call
         return await call(name, arguments, context, reply)
+
+    def claims(self, signed: str) -> dict[str, Any]:
+        return self.remote.claims(signed) if self.remote else super().claims(signed)

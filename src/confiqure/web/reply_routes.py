@@ -11,8 +11,6 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from confiqure.errors import BadInput, NoSuchRecord, Unauthorized
-from confiqure.host.remote import RemoteHost
-from confiqure.host.split import SplitHost
 from confiqure.records.data import Data
 from confiqure.records.workspace import actor_of
 from confiqure.tools.replies import LocalReplies
@@ -67,8 +65,7 @@ async def context_record(request: Request, ws: str, token: Given) -> dict[str, A
     """The open record of a call whose `X-Confiqure-Context`, given as bearer, was too small to hold it."""
     engine = engine_of(request)
     workspace = await engine.workspace(ws)
-    host = workspace.host.remote if isinstance(workspace.host, SplitHost) else workspace.host
-    claims = host.signer.claims(token) if isinstance(host, RemoteHost) else {}
+    claims = workspace.host.claims(token)
     if not claims.get("fetch") or (context := claims["context"])["workspace"] != ws:
         raise Unauthorized("The context is missing, forged or expired.")
     actor, playbook = actor_of(context["user"], context["org"]), workspace.catalog.playbook(context["end"])
