@@ -22,7 +22,7 @@ from confiqure.records.workspace import Workspace
 from confiqure.rules.masking import Scrubber
 from confiqure.store import conversations, tables
 from confiqure.store.conversations import LEASE_SECONDS
-from confiqure.store.database import Row, Tx, retrying
+from confiqure.store.database import Row, Tx, new_id, retrying
 
 log = logging.getLogger("confiqure")
 Json = dict[str, Any]
@@ -74,6 +74,22 @@ def store(tx: Tx, step: Step, row: Row, **changes: Any) -> None:
         **funnel.columns(step, row),
         **changes,
     )
+
+
+async def take_up(engine: Engine, conversation: str) -> None:
+    """Deal with a conversation's queued inputs, unless someone is at it already."""
+    lease = new_id("lease")
+
+    def claim(tx: Tx) -> str | None:
+        row = conversations.lock(tx, conversation)
+        if row is None or row.lease_until > time.time() or not conversations.waiting(tx, conversation):
+            return None
+        until = time.time() + LEASE_SECONDS
+        tx.update(tables.conversations, {"id": conversation}, lease=lease, lease_until=until)
+        return str(row.workspace)
+
+    if workspace := await engine.store.write(claim):
+        await drain(engine, conversation, lease, workspace)
 
 
 async def drain(engine: Engine, conversation: str, lease: str, workspace_key: str) -> None:

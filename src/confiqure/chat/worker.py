@@ -22,7 +22,7 @@ from confiqure.records.workspace import Actor
 from confiqure.store import conversations, tables
 from confiqure.store.bus import WORK
 from confiqure.store.conversations import LEASE_SECONDS
-from confiqure.store.database import Row, Tx, new_id
+from confiqure.store.database import Row, Tx
 from confiqure.tools import calls, dispatch
 
 log = logging.getLogger("confiqure")
@@ -80,9 +80,9 @@ class Worker:
         for call in due_calls:
             self._run("call", call.id, self._call(call))
         for row in stranded:
-            self._run("turn", row.conversation, self._turn(row.conversation))
+            self._run("turn", row.conversation, turn.take_up(self.engine, row.conversation))
         for event in events:
-            self._run("event", event.seq, self._deliver(event))
+            self._run("event", (event.seq, event.id), self._deliver(event))
         return bool(due_calls or stranded or events)
 
     def _run(self, kind: str, name: Any, work: Coroutine[Any, Any, None]) -> None:
@@ -99,24 +99,6 @@ class Worker:
 
     async def _call(self, call: Row) -> None:
         await dispatch.attend(self.store, await self.engine.workspace(call.workspace), call)
-
-    async def _turn(self, conversation: str) -> None:
-        lease = new_id("lease")
-
-        def claim(tx: Tx) -> str | None:
-            row = conversations.lock(tx, conversation)
-            if row is None or row.lease_until > time.time() or not conversations.waiting(tx, conversation):
-                return None
-            tx.update(
-                tables.conversations,
-                {"id": conversation},
-                lease=lease,
-                lease_until=time.time() + LEASE_SECONDS,
-            )
-            return str(row.workspace)
-
-        if workspace := await self.store.write(claim):
-            await turn.drain(self.engine, conversation, lease, workspace)
 
     async def _deliver(self, row: Row) -> None:
         if not await self.store.write(lambda tx: outbox.claim(tx, [row], time.time() + LEASE_SECONDS)):
@@ -191,7 +173,7 @@ def _extend(tx: Tx, leases: dict[str, str], busy: set[tuple[str, Any]], until: f
         if kind == "call":
             tx.update(tables.calls, {"id": name, "status": "running"}, due=until)
         elif kind == "event":
-            tx.update(tables.outbox, {"seq": name}, due=until)
+            tx.update(tables.outbox, {"seq": name[0], "id": name[1]}, due=until)
 
 
 async def _surviving(work: Coroutine[Any, Any, Any]) -> None:

@@ -76,18 +76,23 @@ DUE = (
 """The first event of each lane, if its time has come."""
 
 
+def _same(row: Row) -> dict[str, Any]:
+    """SQLite gives a delivered event's number to the next one, so the number alone does not name it."""
+    return {"seq": row.seq, "id": row.id}
+
+
 def claim(tx: Tx, rows: Sequence[Row], until: float) -> list[Row]:
     """Those that no other worker took first."""
-    return [row for row in rows if tx.update(outbox, {"seq": row.seq, "due": row.due}, due=until)]
+    return [row for row in rows if tx.update(outbox, _same(row) | {"due": row.due}, due=until)]
 
 
 def settle(tx: Tx, row: Row, error: str | None) -> None:
     if error is None:
-        tx.delete(outbox, seq=row.seq)
+        tx.delete(outbox, **_same(row))
         return
     status = "queued" if row.attempts + 1 < ATTEMPTS else "failed"
     due = time.time() + min(0.5 * 2**row.attempts, 3600)
-    tx.update(outbox, {"seq": row.seq}, attempts=row.attempts + 1, status=status, due=due, error=error[:500])
+    tx.update(outbox, _same(row), attempts=row.attempts + 1, status=status, due=due, error=error[:500])
 
 
 def failed(tx: Tx, workspace: str) -> list[dict[str, Any]]:
