@@ -9,6 +9,8 @@ import time
 from dataclasses import replace
 from typing import Any
 
+import sqlalchemy as sa
+
 from confiqure.errors import ToolError
 from confiqure.host.callback import Callback
 from confiqure.host.port import OutcomeUnknown
@@ -28,7 +30,7 @@ log = logging.getLogger("confiqure")
 
 ATTEMPTS = 3
 """How often an idempotent call is sent in all."""
-ACKNOWLEDGE_SECONDS = 300
+ACKNOWLEDGE_SECONDS, RETRY_SECONDS = 300, 0.25
 TIMED_OUT = "It did not answer in time."
 
 
@@ -67,7 +69,11 @@ async def attend(store: Store, workspace: Workspace, call: Row) -> None:
         else:
             calls.end(tx, store, call, status, result)
 
-    await store.write(finish)
+    while True:  # only this process knows the outcome, so it outwaits a database that is down
+        try:
+            return await store.write(finish)
+        except sa.exc.OperationalError:
+            await asyncio.sleep(RETRY_SECONDS)
 
 
 def _start(tx: Tx, store: Store, workspace: Workspace, call: Row) -> tuple[Stored, str | None] | None:
