@@ -5,46 +5,23 @@ from __future__ import annotations
 import random
 import re
 
-from confiqure.playbook.fields import Field, Json, lower_first
+from confiqure.playbook.fields import Json
 from confiqure.playbook.values import UNSET, locate, value_at, with_value
-from confiqure.reader.speech import TURNING_OFF, leading_yes_or_no
-from confiqure.reader.words import name_words
+from confiqure.reader.choices import BY_PLACE
+from confiqure.reader.speech import leading_yes_or_no
 from training.corpus import Sample
+from training.templates import templated
 
-JOINS = (
-    ", ",
-    ", ",
-    " and ",
-    ", and ",
-    ". ",
-    ". also ",
-    ", also ",
-    "; ",
-    " + ",
-    ", oh and ",
-    ", plus ",
-    " but ",
-)
-QUESTIONS = (
-    "{title}? {about}",
-    "What should {title} be? {about}",
-    "{about}. {title}?",
-    "Next: {title}. {about}",
-)
-SWITCHES = {
-    True: "turn on {}|{} on|enable {}|i want {}|yes to {}|we need {}|{} please|switch {} back on|use {}|start {}",
-    False: "turn off {}|{} off|disable {}|i don't want {}|no {}|we don't need {}|stop {}|no more {}|without {}",
-}
-NO_CHANGE = "is {} on?|what does {} do|why is {} off|leave {} as it is|don't touch {}|should i turn on {}?|not sure about {}"
+JOINS = (", ", ", ", " and ", ", and ", ". ", ". also ", "; ", " + ", ", oh and ", ", plus ", " but ")
 OPENERS = ("ok ", "hey, ", "oh and ", "please ", "can you ", "actually ", "btw ", "hmm ", "also ")
 CLOSERS = (" please", " pls", " thanks", ".", "!", ", thanks", " for now", " thx")
 
 
 def varied(sample: Sample, case: Json, chance: random.Random) -> Json:
     roll = chance.random()
-    if roll < 0.07:
-        case = _switch(sample, chance) or case
-    if roll < 0.03 or 0.8 < roll:
+    if roll < 0.2:
+        case = templated(sample, chance) or case
+    if roll < 0.04 or roll > 0.82:
         case = _joined(sample, case, chance)
     if chance.random() < 0.15:
         case = _interrupting(sample, case, chance)
@@ -79,7 +56,7 @@ def _is_unprompted(case: Json) -> bool:
 
 
 def _joined(sample: Sample, case: Json, chance: random.Random) -> Json:
-    other = chance.choice([other for other in sample.cases if _is_unprompted(other)])
+    other = chance.choice([other for other in sample.cases if _is_unprompted(other)] or [case])
     touched = {*case["writes"], *case.get("optional", {}), *case["asked"]}
     if (
         touched & {*other["writes"], *other.get("optional", {})}
@@ -101,7 +78,7 @@ def _joined(sample: Sample, case: Json, chance: random.Random) -> Json:
 
 def _interrupting(sample: Sample, case: Json, chance: random.Random) -> Json:
     """The same command, typed while the chat waits for something else."""
-    other = chance.choice([other for other in sample.cases if other["asked"]])
+    other = chance.choice([other for other in sample.cases if other["asked"]] or [case])
     if not _is_unprompted(case) or {*case["writes"], *case.get("optional", {})} & set(other["asked"]):
         return case
     return {**case, "asked": other["asked"], "assistant": other["assistant"]}
@@ -111,32 +88,12 @@ def _asked_plainly(sample: Sample, case: Json, chance: random.Random) -> Json:
     if len(case["asked"]) != 1:
         return case
     field = locate(sample.root, case["asked"][0]).field
-    leans_on_wording = field.choices or leading_yes_or_no(case["user"]) is not None or field.kind == "bool"
-    if leans_on_wording and field.path in case["writes"]:
+    leans_on_wording = leading_yes_or_no(case["user"]) is not None or field.kind == "bool"
+    if (leans_on_wording or BY_PLACE.search(case["user"])) and field.path in case["writes"]:
         return case
-    question = chance.choice(QUESTIONS).format(title=field.full_title, about=field.description)
-    return {**case, "assistant": question.strip(". ")}
-
-
-def _switch(sample: Sample, chance: random.Random) -> Json | None:
-    """A boolean named outright. One named in the negative, such as `skip_review`, is called "review"."""
-    switches = [leaf for leaf in sample.root.leaves() if leaf.kind == "bool"]
-    if not switches:
-        return None
-    field, wanted = chance.choice(switches), chance.random() < 0.5
-    name, turned = _spoken(field)
-    idle = chance.random() < 0.2
-    text = chance.choice((NO_CHANGE if idle else SWITCHES[wanted]).split("|")).format(name)
-    writes = {} if idle else {field.path: wanted != turned}
-    return {"kind": "command", "state": {}, "asked": [], "assistant": "", "user": text, "writes": writes}
-
-
-def _spoken(field: Field) -> tuple[str, bool]:
-    name = [word for word in name_words(field.name) if word not in ("enabled", "active", "allow", "allowed")]
-    if not name:
-        return lower_first(field.parent.title if field.parent and field.parent.path else "it"), False
-    turned = len(name) > 1 and name[0] in TURNING_OFF - {"lock", "pause", "delete", "cancel", "stop", "drop"}
-    return " ".join(name[turned:]), turned
+    wording = {"bool": "{}: yes or no?", "choice": "Which {} do you want?", "list": "What should be in {}?"}
+    question = wording.get(field.kind, "What is the {}?").format(field.full_title.replace(":", "").lower())
+    return {**case, "assistant": question}
 
 
 def _retyped(case: Json, chance: random.Random) -> str:

@@ -17,7 +17,6 @@ from training.corpus import Sample
 
 Turns = Iterator[tuple[Sample, Json]]
 
-FOLDS = 4
 TODAY = date(2027, 3, 15)
 HELD_OUT_SERVICES = ("Calendar_1", "Hotels_3", "Events_1", "Music_1", "Buses_2", "Services_2")
 
@@ -33,14 +32,16 @@ def load_sgd(folder: Path) -> list[Sample]:
     return list(samples.values())
 
 
-def fold_of(sample: Sample) -> int:
-    return zlib.crc32(sample.name.encode()) % FOLDS
+def is_held_out(sample: Sample) -> bool:
+    """A quarter of the corpus's classes, by a hash of the name, and six SGD services."""
+    if sample.name.islower():
+        return zlib.crc32(sample.name.encode()) % 4 == 0
+    return sample.name in HELD_OUT_SERVICES
 
 
 def stream(corpus: list[Sample], sgd: list[Sample], sgd_share: float, chance: random.Random) -> Turns:
-    """Endless turns to tune on. The held-out services are never among them."""
-    ours = _shuffled(corpus, chance)
-    theirs = _shuffled([sample for sample in sgd if sample.name not in HELD_OUT_SERVICES], chance)
+    """Endless turns to tune on. The held-out classes are never among them."""
+    ours, theirs = _shuffled(corpus, chance), _shuffled(sgd, chance)
     while True:
         if chance.random() < sgd_share:
             yield next(theirs)
@@ -50,7 +51,7 @@ def stream(corpus: list[Sample], sgd: list[Sample], sgd_share: float, chance: ra
 
 
 def _shuffled(samples: list[Sample], chance: random.Random) -> Turns:
-    turns = [(sample, case) for sample in samples for case in sample.cases]
+    turns = [(sample, case) for sample in samples if not is_held_out(sample) for case in sample.cases]
     while True:
         yield from chance.sample(turns, len(turns))
 

@@ -13,12 +13,15 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from confiqure.reader.encoder import MAX_TOKENS, WEIGHTS
+from confiqure.reader.encoder import MAX_TOKENS
 from confiqure.reader.layout import ACTIONS, FLAG, FLAGS, PAIR_FLAGS
+from confiqure.reader.tokens import WEIGHTS
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH, HEADS, SHARED_LAYERS, SMALL = 384, 12, 2, 96
 FAR = -1e4
+RAREST = 26_500
+"""Whole words past this rank are spelt from pieces instead, which keeps the weights under 30 MB."""
 
 
 def pretrained() -> dict[str, Tensor]:
@@ -147,19 +150,16 @@ def _cosines(x: Tensor, length: int) -> Tensor:
 
 
 def export_base() -> None:
-    """Writes the tokenizer and the two untouched graphs. Tokens of other scripts are dropped, for size."""
+    """Writes the vocabulary and the two untouched graphs. Tokens of other scripts are dropped."""
     weights = pretrained()
-    tokenizer = json.loads(Path(hf_hub_download(BASE, "tokenizer.json")).read_text(encoding="utf-8"))
+    tokens = json.loads(Path(hf_hub_download(BASE, "tokenizer.json")).read_text(encoding="utf-8"))
     vocabulary = {
         token: index
-        for token, index in tokenizer["model"]["vocab"].items()
+        for token, index in tokens["model"]["vocab"].items()
         if not token.startswith("[unused") and (token.isascii() or token in "€£¥₹°–—’“”…×")
+        if index < RAREST or not token.isalpha()
     }
-    ids = tokenizer["model"]["vocab"] = {token: index for index, token in enumerate(vocabulary)}
-    tokenizer |= {"padding": None, "truncation": None, "added_tokens": []}
-    for name, special in tokenizer["post_processor"]["special_tokens"].items():
-        special["ids"] = [ids[name]]
-    (WEIGHTS / "tokenizer.json").write_text(json.dumps(tokenizer, separators=(",", ":")), encoding="utf-8")
+    (WEIGHTS / "vocabulary.txt").write_text("\n".join(vocabulary) + "\n", encoding="utf-8")
     lower = Lower(weights, list(vocabulary.values()))
     _export("lower", lower, {"ids": (torch.ones(1, 7, dtype=torch.int64), {1: "tokens"})})
     _export("sentence", Sentence(weights), {"states": (torch.rand(1, 7, WIDTH), {1: "tokens"})})

@@ -1,4 +1,4 @@
-"""Tunes the network for a set time, with one single-threaded worker a core on shared weights."""
+"""Tunes the network."""
 
 from __future__ import annotations
 
@@ -117,47 +117,30 @@ def _option_loss(logits: Tensor, target: Field, shown: Shown, wanted: Label) -> 
     return 0.5 * functional.binary_cross_entropy_with_logits(scores, right, reduction="sum")
 
 
-def _work(network: Network, turns: Turns, minutes: float, seed: int, final_rate: float, out: Path) -> None:
-    torch.set_num_threads(1)
+def tune(network: Network, turns: Turns, count: int, seed: int, final_rate: float, out: Path) -> None:
+    """Takes `count` turns. The rate falls towards `final_rate` of its peak, and `out` is saved as it goes."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
-    head = [weight for name, weight in network.named_parameters() if not name.startswith("layers")]
+    head = [weight for name, weight in network.train().named_parameters() if not name.startswith("layers")]
     groups = [
         {"params": network.layers.parameters(), "top": ENCODER_RATE},
         {"params": head, "top": HEAD_RATE},
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    began, recent = time.monotonic(), []
-    for step, batch in enumerate(batches(turns, random.Random(seed)), 1):
-        done = (time.monotonic() - began) / (minutes * 60)
-        if done >= 1:
-            break
+    steps, losses = count // BATCH, []
+    for step, batch in zip(range(1, steps + 1), batches(turns, random.Random(seed)), strict=False):
         for group in optimizer.param_groups:
-            group["lr"] = group["top"] * min(step / 40, 1, max(final_rate, (1 - done) / 0.7))
+            group["lr"] = group["top"] * min(step / 40, 1, max(final_rate, (1 - step / steps) / 0.7))
         loss = loss_of(network, batch)
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimizer.step()
-        recent.append(loss.item())
-        if step % 50 == 0:
+        losses.append(loss.item())
+        if step % 100 == 0 or step == steps:
             print(
-                f"worker {seed}: {done:.0%}, {step * BATCH} turns, loss {np.mean(recent[-50:]):.3f}",
+                f"{time.strftime('%X')} {step * BATCH} of {count} turns, loss {np.mean(losses[-100:]):.3f}",
                 flush=True,
             )
-            torch.save(network.state_dict(), out.with_suffix(f".{seed}"))
-            out.with_suffix(f".{seed}").replace(out)
-
-
-def tune(network: Network, turns: Turns, minutes: float, seeds: range, final_rate: float, out: Path) -> None:
-    """Call this before ONNX Runtime is used in the process, since the workers are forked."""
-    network.train().share_memory()
-    fork = torch.multiprocessing.get_context("fork")
-    workers = [fork.Process(target=_work, args=(network, turns, minutes, s, final_rate, out)) for s in seeds]
-    for worker in workers:
-        worker.start()
-    for worker in workers:
-        worker.join()
-    if any(worker.exitcode for worker in workers):
-        raise RuntimeError("A training worker failed; its traceback is above.")
-    torch.save(network.state_dict(), out)
+            torch.save(network.state_dict(), out.with_suffix(".part"))
+            out.with_suffix(".part").replace(out)

@@ -19,10 +19,11 @@ from confiqure.reader.words import stem, vocabulary, words
 SURE = 0.3
 """The most doubt that a parser may have about a value that stands alone."""
 FILLER = vocabulary(
-    """please pls plz thanks thank you thx ty cheers ok okay oh um umm uh hmm well just its it is thats that the
-    a an make set to use lets go with for say i id we wed ill want like take pick choose prefer think guess
-    reckon about around roughly approx approximately ish fine good great works will would do be should sounds
-    at on in my our yes yeah yep sure then probably usually exactly im were are actually"""
+    """please pls plz thanks thank you thx ty cheers ok okay oh um umm uh hmm well just its it is thats
+    that the a an make set to use lets go with for say i id we wed ill want like take pick choose prefer
+    think guess reckon about around roughly approx approximately ish fine good great works will would do
+    be should sounds at on in by via my our yes yeah yep sure then probably usually exactly im were are
+    actually"""
 )
 JOINERS = vocabulary("and n plus also both or")
 EVERYTHING = re.compile(r"(?:all|everything|all of (?:them|those|the above)|every one|both)(?: please)?")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -11,9 +12,9 @@ from typing import Any
 
 from confiqure.reader.answers import QUOTED, SEPARATOR
 from confiqure.reader.clock import clock_seconds, clock_text
-from confiqure.reader.dates import moved
+from confiqure.reader.dates import calendar_for, moved
 from confiqure.reader.finders import NUMERIC, is_free_text, items_in, values_in
-from confiqure.reader.found import Found, longest
+from confiqure.reader.found import Found, longest, one_of
 from confiqure.reader.hearing import Heard
 from confiqure.reader.numbers import amounts_in, as_json, seconds_in
 from confiqure.reader.reading import Situation
@@ -108,6 +109,21 @@ def _from_present_moment(target: Target, text: str, situation: Situation) -> Ite
             for action, sign in DIRECTIONS:
                 if day := moved(date.fromisoformat(target.value), found, sign):
                     yield Candidate(target, day.isoformat(), action, (found,))
+        yield from _with_one_part_changed(target, text, situation)
+
+
+def _with_one_part_changed(target: Target, text: str, situation: Situation) -> Iterator[Candidate]:
+    """Corrections such as "the 21st, sorry" and "July, not June"."""
+    months = calendar_for(situation.today, situation.locale).months
+    parts = (
+        rf"\b(?:(?P<day>[0-9]{{1,2}})(?:st|nd|rd|th)|(?P<year>20[0-9]{{2}})|(?P<month>{one_of(months)}))\b"
+    )
+    for match in list(re.finditer(parts, text, re.I))[:MAX_FINDS]:
+        part = str(match.lastgroup)
+        with suppress(ValueError):
+            change = {part: months.get(match[part].lower()) or int(match[part])}
+            day = date.fromisoformat(target.value).replace(**change)
+            yield Candidate(target, day.isoformat(), "swap", (Found(*match.span(), ()),))
 
 
 def _lists(target: Target, text: str, situation: Situation, heard: Heard | None) -> Iterator[Candidate]:
@@ -121,6 +137,7 @@ def _lists(target: Target, text: str, situation: Situation, heard: Heard | None)
     elif heard:
         groups.append([f for f in finds if heard.inside[heard.message.tokens_in(f.start, f.end)].sum() > 0.4])
         groups.append([found for found in finds if found.doubt < 0.3])
+        groups += [[found] for found in finds] if len(finds) == 2 else []
     for group in dict.fromkeys(tuple(group) for group in groups if group):
         for action, value in list_edits(target.held, [v for f in group for v in f.readings], item.choices):
             yield Candidate(target, value, action, group)

@@ -11,7 +11,10 @@ from confiqure.reader.found import Found, longest
 
 HOST = r"(?:[^\W_][\w-]{0,62}\.){1,8}[^\W\d_]{2,24}"
 EMAIL = re.compile(rf"(?<![\w.%+@-])\w[\w.%+'-]{{0,63}}@{HOST}(?![\w@-])")
-SPOKEN_EMAIL = re.compile(r"\b([\w.+-]{1,64}) (?:at|@) ((?:[\w-]{1,63}(?:\.| dot )){1,4}[a-z]{2,10})\b", re.I)
+DOT = r" [(\[]?dot[)\]]? "
+SPOKEN_EMAIL = re.compile(
+    rf"\b([\w.+-]{{1,64}}) [(\[]?(?:at|@)[)\]]? ((?:[\w-]{{1,63}}(?:\.|{DOT})){{1,4}}[a-z]{{2,10}})\b", re.I
+)
 URL = re.compile(
     rf"(?<![\w@./-])(?:[a-z][a-z0-9+]{{1,15}}://\w[^\s<>\"]*|{HOST}(?::\d+)?(?:[/?][^\s<>\"]*)?(?![\w@-]))",
     re.I,
@@ -24,9 +27,9 @@ NORTH_AMERICAN = re.compile(r"(1[ .-]?)?\(?[0-9]{3}[) .-]+[0-9]{3}[ .-][0-9]{4}"
 def emails_in(text: str) -> list[Found]:
     typed = [Found(*match.span(), (_email(*match[0].rsplit("@", 1)),)) for match in EMAIL.finditer(text)]
     spoken = [
-        Found(*match.span(), (_email(match[1], re.sub("(?i) dot ", ".", match[2])),), 0.2)
+        Found(*match.span(), (_email(match[1], re.sub(DOT, ".", match[2].lower())),), 0.2)
         for match in SPOKEN_EMAIL.finditer(text)
-        if re.search(" dot | @ ", match[0], re.I)
+        if re.search(rf"{DOT}| @ |at[)\]]", match[0], re.I)
     ]
     return typed + [found for found in spoken if not any(found.overlaps(other) for other in typed)]
 

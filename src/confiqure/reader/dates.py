@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from confiqure.reader.clock import times_in
 from confiqure.reader.found import Found, locale_of, longest, one_of
-from confiqure.reader.numbers import ORDINALS, amounts_in
+from confiqure.reader.numbers import ORDINALS, amounts_in, ordinal
 from confiqure.reader.regions import zones_in
 from confiqure.reader.units import UNITS
 
@@ -24,8 +24,12 @@ FEASTS = {"christmas": (12, 25), "christmas day": (12, 25), "christmas eve": (12
 FEASTS |= {"new year's day": (1, 1), "new years day": (1, 1), "halloween": (10, 31)}
 FEASTS |= {"new year's eve": (12, 31), "new years eve": (12, 31)}
 DAY = rf"(?P<day>[0-9]{{1,2}}(?![0-9:])(?:st|nd|rd|th|\.(?= ))?|(?:twenty|thirty)?[ -]?{one_of(ORDINALS)})"
-YEAR = r"(?:,? (?:of )?(?P<year>(?:19|2[01])[0-9]{2}|'[0-9]{2}|(?:next|this|last) year)|-(?P<yy>[0-9]{2,4}))?"
+YEAR = (
+    r"(?:,? (?:of )?(?P<year>(?:19|2[01])[0-9]{2}|'[0-9]{2}|(?:next|this|last) year)"
+    r"|(?<=[a-z])-(?P<yy>[0-9]{2,4})|-(?P<yyyy>20[0-9]{2}))?"
+)
 ON_WEEKDAY = rf"(?:{one_of(WEEKDAY)},? )?(?:the )?"
+UNTIL = r" ?(?:-|–|to|until|till|through|thru) ?"
 RECENT = timedelta(days=45)
 """A date with no year that passed this recently may be meant as well as the next one."""
 
@@ -48,7 +52,8 @@ class Calendar:
         forms: dict[str, Callable[[Part], list[date]]] = {
             r"(?P<year>[0-9]{4})[-/. ]?(?P<month>[01]?[0-9])[-/. ](?P<day>[0-9]{1,2})": self._spelled_out,
             r"(?P<year>20[0-9]{2})(?P<month>[01][0-9])(?P<day>[0-3][0-9])": self._spelled_out,
-            r"(?P<a>[0-9]{1,2})(?P<s>[-/.])(?P<b>[0-9]{1,2})(?:(?P=s)(?P<year>[0-9]{4}|[0-9]{2}))?": self._digits,
+            r"(?P<a>[0-9]{1,2})(?P<s>[-/.])(?P<b>[0-9]{1,2})"
+            r"(?:(?P=s)(?P<year>[0-9]{4}|[0-9]{2}))?": self._digits,
             rf"{ON_WEEKDAY}{DAY}[ -]?(?:of |de )?{month}{YEAR}": self._spelled_out,
             rf"{ON_WEEKDAY}{month}[ -]?(?:the )?{DAY}{YEAR}": self._spelled_out,
             rf"{ON_WEEKDAY}(?=\w+(?:st|nd|rd|th)\b){DAY}(?: of (?P<which>this|next|the) month)?": self._nth,
@@ -85,7 +90,9 @@ class Calendar:
 
     def _spelled_out(self, part: Part) -> list[date]:
         month = self.months.get(part["month"]) or int(part["month"])
-        return self._coming(month, _day_number(part["day"]), part["year"] or part.get("yy", ""))
+        return self._coming(
+            month, ordinal(part["day"]), part["year"] or part.get("yy") or part.get("yyyy", "")
+        )
 
     def _digits(self, part: Part) -> list[date]:
         """The locale's order, or the other if only that gives a date. With no locale, both."""
@@ -97,7 +104,7 @@ class Calendar:
         return [day for order in orders for day in self._coming(*order, part["year"])]
 
     def _nth(self, part: Part) -> list[date]:
-        day = _day_number(part["day"])
+        day = ordinal(part["day"])
         ahead = part["which"] == "next" or (part["which"] != "this" and day < self.today.day)
         return [add_months(self.today.replace(day=1), ahead).replace(day=day)]
 
@@ -124,13 +131,6 @@ class Calendar:
 calendar_for = functools.lru_cache(maxsize=32)(Calendar)
 
 
-def _day_number(text: str) -> int:
-    if digits := re.match(r"[0-9]+", text):
-        return int(digits[0])
-    tens = {"twenty": 20, "thirty": 30}.get(text.strip()[:6], 0)
-    return tens + ORDINALS[text.strip()[6 if tens else 0 :].strip(" -")]
-
-
 def add_months(day: date, months: int) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
     return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
@@ -153,8 +153,26 @@ def moved(day: date, span: Found, sign: int) -> date | None:
 @functools.lru_cache(maxsize=64)
 def dates_in(text: str, today: date, locale: str | None) -> list[Found]:
     finds = longest(found for found in calendar_for(today, locale).find(text) if found.readings)
-    finds = longest([*finds, *_counted(text, today, locale, finds)])
+    finds = longest([*_ranges(text, finds), *finds, *_counted(text, today, locale, finds)])
     return [Found(f.start, f.end, tuple(day.isoformat() for day in f.readings), f.doubt) for f in finds]
+
+
+def _ranges(text: str, anchors: list[Found]) -> Iterator[Found]:
+    """The end with no month in "2-16 August" and "Aug 1 to 15"."""
+    for anchor in anchors:
+        day, typed = anchor.readings[0], text[anchor.start : anchor.end]
+        before = re.search(
+            rf"\b(?:the )?(([0-9]{{1,2}})(?:st|nd|rd|th)?){UNTIL}$", text[: anchor.start], re.I
+        )
+        after = re.match(
+            rf"{UNTIL}((?:the )?([0-9]{{1,2}})(?:st|nd|rd|th)?)(?![\w:/])", text[anchor.end :], re.I
+        )
+        with suppress(ValueError):
+            if before and int(before[2]) < day.day and not typed[:3].isalpha():
+                yield Found(before.start(), before.end(1), (day.replace(day=int(before[2])),), 0.1)
+            if after and int(after[2]) > day.day and typed[:3].isalpha():
+                start, end = (anchor.end + at for at in after.span(1))
+                yield Found(start, end, (day.replace(day=int(after[2])),), 0.1)
 
 
 def _counted(text: str, today: date, locale: str | None, anchors: list[Found]) -> Iterator[Found]:
@@ -163,7 +181,11 @@ def _counted(text: str, today: date, locale: str | None, anchors: list[Found]) -
         lead = re.search(r"\bin $", text[: span.start], re.I)
         tail = re.match(r" (ago|from |after |before |time\b)?", text[span.end :], re.I)
         word, end = ((tail[1] or "").strip().lower(), span.end + tail.end()) if tail else ("", span.end)
-        anchor = next((a for a in anchors if a.start == end and word not in ("ago", "time")), None)
+        linked = word in ("from", "after", "before") or (not word and span.unit == "week")
+        anchor = next(
+            (a for a in anchors if a.start == end and linked and text[span.start : span.end][-2:] != "ly"),
+            None,
+        )
         if not (anchor or lead or word == "ago"):
             continue
         end = anchor.end if anchor else end if word in ("ago", "time") else span.end

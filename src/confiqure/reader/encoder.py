@@ -10,15 +10,14 @@ from __future__ import annotations
 import functools
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from confiqure.reader.tokens import WEIGHTS, tokenize
 from confiqure.reader.words import STOP_WORDS, WORD, fold, stem
 
-WEIGHTS = Path(__file__).parent / "weights"
 MAX_TOKENS = 128
 Floats = NDArray[np.float32]
 
@@ -45,7 +44,7 @@ class Encoded:
     @functools.cached_property
     def embedding(self) -> Floats:
         """Of length one, so a dot product is a cosine."""
-        return run("sentence", states=self.states[None])[0][0]
+        return np.asarray(run("sentence", states=self.states[None])[0][0])
 
     def tokens_in(self, start: int, end: int) -> list[int]:
         return [i for i, (first, last) in enumerate(self.offsets) if first < end and last > start]
@@ -53,12 +52,9 @@ class Encoded:
 
 def encode(text: str, limit: int = MAX_TOKENS) -> Encoded:
     """Tokens past the limit are dropped."""
-    text = text[: limit * 12].encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
-    tokens = tokenizer().encode(text)
-    ids, offsets = tokens.ids, tokens.offsets
-    if len(ids) > limit:
-        ids, offsets = [*ids[: limit - 1], ids[-1]], [*offsets[: limit - 1], offsets[-1]]
-    return Encoded(text, offsets, run("lower", ids=np.array([ids], dtype=np.int64))[0][0])
+    tokens = tokenize(text[: limit * 40], limit)
+    ids = np.array([[number for number, _, _ in tokens]], np.int64)
+    return Encoded(text, [(start, end) for _, start, end in tokens], run("lower", ids=ids)[0][0])
 
 
 def run(graph: str, **inputs: Any) -> list[Any]:
@@ -68,15 +64,8 @@ def run(graph: str, **inputs: Any) -> list[Any]:
 
 
 @functools.cache
-def tokenizer() -> Any:
-    from tokenizers import Tokenizer
-
-    return Tokenizer.from_file(str(WEIGHTS / "tokenizer.json"))
-
-
-@functools.cache
 def _session(graph: str) -> Any:
-    import onnxruntime
+    import onnxruntime  # type: ignore[import-untyped]
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from confiqure.playbook.fields import Field
@@ -16,7 +17,7 @@ from confiqure.reader.reading import Situation
 from confiqure.reader.regions import countries_in, currencies_in, zones_in
 
 NUMERIC = ("int", "number", "decimal")
-BY_LOCALE = {
+BY_LOCALE: dict[str, Callable[[str, str | None], list[Found]]] = {
     "time": times_in,
     "duration": durations_in,
     "country": countries_in,

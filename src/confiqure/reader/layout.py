@@ -57,7 +57,8 @@ def show(field: Field, *, described: bool = True) -> Shown:
     title = ", ".join([field.full_title, *field.aliases[:4]])
     description = " ".join(field.description.split()[:DESCRIPTION_WORDS]) if described else ""
     text = about = f"{title}. {description}" if description else title
-    holder, ranges = field.item or field, []
+    holder = field.item or field
+    ranges: list[tuple[Any, int, int]] = []
     for member in holder.choices if holder.kind == "choice" and len(holder.choices) <= MAX_OPTIONS else []:
         text += ", " if ranges else ": "
         name = " ".join(name_words(holder.label(member))) or str(member)

@@ -36,8 +36,9 @@ ORDINALS = {
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "grand": 10**3, "k": 10**3}
 SCALES |= {"million": 10**6, "mil": 10**6, "billion": 10**9, "bn": 10**9}
 IDIOMS = {"once": "1", "single": "1", "twice": "2", "thrice": "3", "couple": "2", "pair": "2", "nil": "0"}
+IDIOMS |= {"three quarters": ".75", "three quarter": ".75"}
 IDIOMS |= {"fiver": "5", "tenner": "10", "half": ".5", "quarter": ".25", "double": "2", "triple": "3"}
-FACTORS = ("twice", "thrice", "double", "triple", "half", "quarter")
+FACTORS = ("twice", "thrice", "double", "triple", "half", "quarter", "three quarters")
 PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week", "monthly": "month"}
 PERIODS |= {"fortnightly": "fortnight", "quarterly": "quarter", "yearly": "year", "annually": "year"}
 FRACTIONS = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
@@ -50,25 +51,29 @@ SPELLED = (
     rf"(?:(?<=hundred)(?: and)? {UNDER_100}| point(?: {DIGIT_WORD}\b)+)?"
 )
 DIGITS = (
-    r"[0-9]{1,3}(?:[,.'’ ][0-9]{3}(?![0-9])){1,5}(?:[.,][0-9]{1,9})?|[0-9]{1,2}(?:,[0-9]{2}){1,4},[0-9]{3}"
+    r"[0-9]{1,3}(?:[,.'’ _][0-9]{3}(?![0-9])){1,5}(?:[.,][0-9]{1,9})?|[0-9]{1,2}(?:,[0-9]{2}){1,4},[0-9]{3}"
     r"|[0-9]{1,18}(?:[.,][0-9]{1,12})?|(?<!\w)\.[0-9]{1,12}"
 )
 UNIT = rf"{one_of([*UNITS, 'm', 'c', 'f'])}(?![a-z'])"
-LONG_UNIT = rf"{one_of(name for name in UNITS if len(name) > 2 or name in ('gb', 'tb', 'kg', 'km'))}\b"
-HALF = r" and a (?:half|quarter)\b"
+LONG_UNIT = rf"{one_of(name for name in UNITS if len(name) > 2 or name in ('gb', 'tb', 'kg', 'km', 'hr'))}\b"
+HALF = r" and (?:a half|a quarter|three quarters?)\b"
 AMOUNT = re.compile(
     rf"""(?P<minus>(?<![\w%])(?:[-−]|minus\ |negative\ ))?(?:(?P<symbol>[$€£¥₹]|\b(?:usd|eur|gbp))\ ?)?
     (?: (?:(?P<whole>[0-9]{{1,9}})\ ?)?(?P<fraction>[½¼¾]|(?<![0-9/])[13]/[248](?![0-9/]))
+        (?:\ (?:of\ )?an?\b)?
       | (?<![0-9])(?<![0-9][.,])(?P<digits>{DIGITS})(?![0-9]|[.,][0-9])
         (?:(?P<nth>st|nd|rd|th)\b|\ ?(?P<scale>{SCALE}))?
+      | \b(?:(?:an?|one|every)\ )?(?P<idiom>{one_of(IDIOMS)})\b
+        (?:\ of)?(?:(?<!ce)\ an?\b)?(?:\ point\b)?
+      | \b(?P<ordinal>(?:(?:twenty|thirty)[\ -](?!second))?{one_of(ORDINALS)})\b
       | \b(?P<spelled>(?-x:{SPELLED}))
-      | \b(?:an?\ )?(?P<idiom>{one_of(IDIOMS)})\b(?:\ of)?(?:\ an?\b)?(?:\ (?P<idiom_scale>{SCALE}))?
-      | \b(?P<article>an?|every\ other|every|each|the)(?:\ (?:full|whole))?(?=\ (?:business\ )?{LONG_UNIT})
-      | \b(?P<ordinal>{one_of(ORDINALS)})\b
+      | \b(?P<article>an\ extra|another|an?|every\ other|every|each|the)
+        (?=\ (?:full\ |whole\ |business\ )?(?:{LONG_UNIT}|degree\b))
+      | \b(?={LONG_UNIT}(?-x:{HALF}))
       | \b(?P<period>{one_of(PERIODS)})\b )
-    (?P<half>(?-x:{HALF}))?
+    (?P<half>(?-x:{HALF}))?(?:\ (?P<late_scale>{SCALE}))?
     (?:(?:\ (?P<more>more|extra|fewer|less)|\ (?:full|whole|business|working|calendar))?[\ -]?(?P<unit>{UNIT})
-       (?P<late_half>(?-x:{HALF}))?)?""",
+       (?P<late_half>(?-x:{HALF}))?)?(?P<below>\ below\ zero)?""",
     re.I | re.X | re.A,
 )
 ISO_DURATION = re.compile(r"\bP(?=T?\d)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(\d+H)?(\d+M)?(\d+(\.\d+)?S)?)?\b", re.I)
@@ -79,9 +84,11 @@ def amounts_in(text: str, locale: str | None) -> list[Found]:
     """Each reading is a Decimal, in the unit as typed."""
     joined: list[Found] = []
     for found in (_amount(match, locale) for match in AMOUNT.finditer(text)):
-        if joined and (both := _compound(joined[-1], found, text[joined[-1].end : found.start])):
+        if joined and (both := _compound(joined[-1], found, text)):
             joined[-1] = both
         else:
+            if joined and re.fullmatch(r" ?(-|–|to) ?", text[joined[-1].end : found.start]):
+                joined[-1] = _start_of_range(joined[-1], found, text)
             joined.append(found)
     return joined
 
@@ -100,11 +107,14 @@ def _amount(match: re.Match[str], locale: str | None) -> Found:
         readings, doubt = [Decimal(IDIOMS[part["idiom"]])], 0 if unit else 0.2
         unit = unit or ("times" if part["idiom"] in FACTORS else "")
     elif part["ordinal"]:
-        readings, doubt = [Decimal(ORDINALS[part["ordinal"]])], 0.4
+        readings, doubt = [Decimal(ordinal(part["ordinal"]))], 0.4
     else:
-        readings, doubt = [Decimal(2 if "other" in part["article"] else 1)], 0.4 * (part["article"] == "the")
-    extra = Decimal(IDIOMS.get((part["half"] or part["late_half"]).rpartition(" ")[2], 0))
-    factor = SCALES.get(part["scale"] or part["idiom_scale"], 1) * (-1 if part["minus"] else 1)
+        readings = [Decimal(2 if part["article"] == "every other" else 1)]
+        doubt = 0.4 * (part["article"] in ("the", "another", "an extra"))
+    extra = Decimal(IDIOMS.get(re.sub("^ and (a )?", "", part["half"] or part["late_half"]), 0))
+    factor = SCALES.get(part["scale"] or part["late_scale"], 1) * (
+        -1 if part["minus"] or part["below"] else 1
+    )
     glued = match.string[match.start() - 1 : match.start()].isalpha()
     doubt = 0.6 if glued else 0.4 if part["more"] else doubt
     return Found(*match.span(), tuple((r + extra) * factor for r in readings), doubt, unit)
@@ -112,7 +122,7 @@ def _amount(match: re.Match[str], locale: str | None) -> Found:
 
 def _digits(text: str, tag: str | None) -> list[Decimal]:
     """Only a lone separator before three digits needs the locale."""
-    text = re.sub("['’ ]", "", text)
+    text = re.sub("['’ _]", "", text)
     marks = re.findall("[.,]", text)
     whole = Decimal(re.sub("[.,]", "", text))
     if not marks or (len(marks) > 1 and len(set(marks)) == 1):
@@ -139,17 +149,50 @@ def spelled(text: str) -> Decimal:
     return Decimal(f"{total + group}.{''.join(str(SMALL[word]) for word in decimals.split())}")
 
 
-def _compound(first: Found, second: Found, between: str) -> Found | None:
+def ordinal(text: str) -> int:
+    """Of "21st" or "twenty-first"."""
+    if digits := re.match(r"[0-9]+", text):
+        return int(digits[0])
+    tens = {"twenty": 20, "thirty": 30}.get(text.strip()[:6], 0)
+    return tens + ORDINALS[text.strip()[6 if tens else 0 :].strip(" -")]
+
+
+def _compound(first: Found, second: Found, text: str) -> Found | None:
     """Joins "1 hour and 30 minutes", "1h30" and "5 dollars 50 cents"."""
+    if _is_spoken_price(first, second, text):
+        hundreds = first.readings[0] * 100 + second.readings[0]
+        return Found(first.start, second.end, (hundreds / 100, hundreds), 0.4, second.unit)
+    between = text[first.end : second.start]
     large = UNITS.get(first.unit if first.unit != "m" else "minute")
-    short = second.unit == "m" or (not second.unit and not between and first.unit == "h")
-    small = UNITS.get("minute" if short else second.unit)
+    implied = {"hour": "minute", "minute": "second"}.get(large.name, "") if large else ""
+    small = UNITS.get(
+        "minute" if second.unit == "m" else second.unit or ("" if "and" in between else implied)
+    )
     if not large or not small or between.strip() not in ("", "and") or large.family != small.family:
         return None
     if small.size * second.readings[0] >= large.size or small.size >= large.size:
         return None
     total = first.readings[0] * large.size / small.size + second.readings[0]
     return Found(first.start, second.end, (total,), first.doubt, small.name)
+
+
+def _start_of_range(first: Found, second: Found, text: str) -> Found:
+    """In "60-80k" and "2 to 3 weeks", the first amount borrows the second's scale and unit."""
+    thousands = re.search(r"[0-9]k\b", text[second.start : second.end], re.I) and first.readings[0] < 1000
+    readings = tuple(amount * (1000 if thousands else 1) for amount in first.readings)
+    return replace(first, readings=readings, unit=first.unit or second.unit)
+
+
+def _is_spoken_price(first: Found, second: Found, text: str) -> bool:
+    """Such as "six ninety-nine", which is 6.99 or 699."""
+    in_words = text[first.start].isalpha() and text[second.start].isalpha() and not first.doubt
+    return (
+        text[first.end : second.start] == " "
+        and in_words
+        and not first.unit
+        and first.readings[0] < 100
+        and 10 <= second.readings[0] < 100
+    )
 
 
 def numbers_for(field: Field, text: str, locale: str | None) -> Iterator[Found]:

@@ -1,4 +1,4 @@
-"""Messages that need no model: a bare answer, or commands that name their fields. Every word is accounted for."""
+"""Messages that need no model: a bare answer, or commands that name their fields, with no word left over."""
 
 from __future__ import annotations
 

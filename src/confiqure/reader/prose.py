@@ -18,7 +18,8 @@ MAX_WORDS = 7
 LEAD_IN = re.compile(
     r"^(?:(?:ok|okay|oh|um|sure|yes|yeah|well)[,.]? )*"
     r"(?:(?:it|that|they|we|he|she)(?:'?s|'re| is| are)(?: called| named)?|i'?m called|my name is"
-    r"|(?:let'?s |just )?(?:call|name) (?:it|them|us|me)|(?:let'?s )?go with|make it|(?:set|change) it to):? ",
+    r"|(?:let'?s |just )?(?:call|name) (?:it|them|us|me)|(?:let'?s )?go with"
+    r"|make it|(?:set|change) it to):? ",
     re.I,
 )
 SIGN_OFF = re.compile(r"(?:[,.]? (?:please|pls|thanks|thank you|thx))*[.!]*$", re.I)
@@ -29,11 +30,11 @@ NOT_IN_NAMES = (
     | NEGATIONS
     | RETRACTIONS
     | vocabulary(
-        """set change update turn switch enable disable add remove delete clear make use put want need like prefer
-    keep try find search look get give send show say call go lets off yes yeah yep ok okay sure thanks also too
-    only maybe probably perhaps about around near something anything somewhere some any works fine sounds
-    wrong again more less other another same different either still already one until
-    check called named"""
+        """set change update turn switch enable disable add remove delete clear make use put want need like
+        prefer keep try find search look get give send show say call go lets off yes yeah yep ok okay
+        sure thanks also too only maybe probably perhaps about around near something anything somewhere
+        some any works fine sounds wrong again more less other another same different either still
+        already one until check called named"""
     )
 )
 
@@ -52,6 +53,8 @@ def text_answer(text: str, target: Target, targets: list[Target], situation: Sit
 def looks_like_a_name(text: str) -> bool:
     """One word, or several that are each capitalised. Anything else needs the network to agree."""
     parts = text.split()
+    if not parts or (text.isalpha() and text.lower() == text.upper()):
+        return False  # a script with no capitals, where one word may be a whole sentence
     if len(parts) > 1 and (text.isupper() or re.match(r"(The|A|An) [0-9]", text)):
         return False
     named = [part[0].isupper() or part[0].isdigit() for part in parts]
@@ -92,7 +95,7 @@ def _is_for_another(text: str, target: Target, targets: list[Target], situation:
     moments = [*dates_in(text, situation.today, situation.locale), *times_in(text, situation.locale)]
     if any(not f.doubt and f.end - f.start < len(text) for f in moments if several):
         return True
-    if several and (emails_in(text) or urls_in(text) or said & target.naming.title and not text.istitle()):
+    if several and (emails_in(text) or urls_in(text) or (said & target.naming.title and not text.istitle())):
         return True
     for other in targets:
         if other is target:

@@ -2,30 +2,111 @@
 
 from __future__ import annotations
 
+import re
+
 from confiqure.playbook.fields import Field
-from confiqure.reader.answers import read_value
+from confiqure.reader.answers import read_value, tidy
+from confiqure.reader.finders import is_free_text
 from confiqure.reader.plain import read_plainly
 from confiqure.reader.reading import Reading, Situation
-from confiqure.reader.speech import is_thanks, yes_or_no
-from confiqure.reader.targets import naming, targets_of
-from confiqure.reader.words import stems
+from confiqure.reader.speech import is_foreign, is_question, is_thanks, is_unsure, yes_or_no
+from confiqure.reader.targets import Target, mentioned_in, targets_of
+from confiqure.reader.words import STOP_WORDS, words
 
 __all__ = ["read", "read_value", "shortlist", "warm_up", "yes_or_no"]
 
+MAX_WEIGHED = 400
+"""Characters. A longer message is read only if it is plain: the network was not trained on such."""
+
 
 def read(text: str, situation: Situation) -> Reading:
-    targets, text = targets_of(situation), text.strip()
-    if reading := read_plainly(text, targets, situation):
-        return reading
-    said = set(stems(text))
-    mentioned = [t.path for t in targets if any(name <= said for name in t.naming.names)]
-    return Reading(settled=is_thanks(text), mentioned=mentioned)
+    text, targets = text.strip(), targets_of(situation)
+    if not text:
+        return Reading()
+    plain = read_plainly(text, targets, situation)
+    if plain and not _is_a_bare_hour(plain, targets):
+        return plain
+    if is_thanks(text) and not any(target.asked and target.field.kind == "bool" for target in targets):
+        return Reading(settled=True)
+    reading = _weighed(text, targets, situation) if can_weigh(text, targets) else Reading()
+    if plain:
+        agreed = reading.writes.keys() == plain.writes.keys() | plain.ambiguous.keys()
+        return reading if agreed else Reading(plain.writes, reading.suggested, ambiguous=plain.ambiguous)
+    if not reading.settled:
+        _add_loose_ends(reading, text, targets)
+    return reading
+
+
+def can_weigh(text: str, targets: list[Target]) -> bool:
+    """Nothing is picked out of a message that may hold a secret."""
+    secret = any(target.field.secret for target in mentioned_in(text, targets))
+    return (
+        len(text) <= MAX_WEIGHED
+        and bool(words(text))
+        and bool(targets)
+        and not secret
+        and not is_foreign(text)
+    )
+
+
+def _weighed(text: str, targets: list[Target], situation: Situation) -> Reading:
+    from confiqure.reader.message import Message
+    from confiqure.reader.ranker import bundled_ranker
+    from confiqure.reader.weighing import decide, weigh
+
+    open_targets = [target for target in targets if not target.field.secret]
+    if not open_targets:
+        return Reading()
+    return decide(weigh(Message(tidy(text)), open_targets, situation), bundled_ranker())
+
+
+def _is_a_bare_hour(reading: Reading, targets: list[Target]) -> bool:
+    """The ranker may know that a shop which closes at "5" does so in the afternoon."""
+    return any(target.field.format == "time" and target.path in reading.ambiguous for target in targets)
+
+
+def _add_loose_ends(reading: Reading, text: str, targets: list[Target]) -> None:
+    """Names the fields that were only mentioned, and places an answer that nothing could read."""
+    given = reading.writes.keys() | reading.suggested.keys()
+    reading.mentioned = [target.path for target in mentioned_in(text, targets) if target.path not in given]
+    asked = [target for target in targets if target.asked]
+    opening = text[:MAX_WEIGHED]
+    if given or len(asked) != 1 or asked[0].field.secret or is_question(opening) or is_unsure(opening[:80]):
+        return
+    path, field, said = asked[0].path, asked[0].field, words(opening)
+    if yes_or_no(text) is not None and not text.isdigit():
+        return
+    if is_free_text(field):
+        if not reading.mentioned or (
+            len(said) > 8 and not any(t.field.secret for t in mentioned_in(text, targets))
+        ):
+            reading.suggested[path] = text
+    elif not (reading.mentioned or field.item) and _is_an_attempt(text):
+        reading.invalid[path] = text
+
+
+def _is_an_attempt(text: str) -> bool:
+    """One word, or a few with a digit or an @ among them and no grammar."""
+    shaped = re.search(r"[@\d]", text) and not STOP_WORDS.intersection(words(text[:200]))
+    return len(text) < 200 and (len(text.split()) == 1 or (bool(shaped) and len(text.split()) < 6))
 
 
 def shortlist(text: str, root: Field, limit: int) -> list[Field]:
-    said = set(stems(text))
-    return sorted(root.leaves(), key=lambda leaf: -len(said & naming(leaf).title))[:limit]
+    """The leaves that the text is most likely about, the likeliest first."""
+    from confiqure.reader.message import Message
+    from confiqure.reader.relevance import likeliest
+
+    leaves = list(root.leaves())
+    order = likeliest(Message(tidy(text[: 2 * MAX_WEIGHED])), leaves) if leaves else []
+    return [leaves[index] for index in order[:limit]]
 
 
-def warm_up() -> None:
-    """Loads the models, so that the first message does not wait for them."""
+def warm_up(*roots: Field) -> None:
+    """Loads the models, and encodes these classes' fields, so that the first message does not wait."""
+    from datetime import date
+
+    from confiqure.playbook.fields import fields_of
+
+    example = fields_of({"type": "object", "properties": {"starts": {"type": "string", "format": "date"}}})
+    for root in (example, *roots):
+        read("we would start in 2 weeks", Situation(root, {}, date.today()))

@@ -1,4 +1,4 @@
-"""Countries, currencies, languages and time zones, by code or by name. The names come from CLDR, via Babel."""
+"""Countries, currencies, languages and time zones, by code or by name. The names are CLDR's, via Babel."""
 
 from __future__ import annotations
 

@@ -14,13 +14,16 @@ from confiqure.reader.encoder import Floats, encode
 from confiqure.reader.words import STOP_WORDS, name_words, stem
 
 MAX_QUERY = 2000
-UNRELATED = 0.2
-"""Below this cosine, a document needs a word in common with the query to be given at all."""
+UNRELATED = 0.28
+"""Below this cosine, a document is given only if words in common with the query make up the gap."""
 K1, B = 1.2, 0.75
 
 
 class Index:
-    """Building one costs nothing: documents are read on the first search, or by `prepare`."""
+    """Building one costs nothing: documents are read on the first search, or by `prepare`.
+
+    The words of a document's first line count twice.
+    """
 
     def __init__(self, documents: dict[str, str]) -> None:
         self._documents = dict(documents)
@@ -35,7 +38,7 @@ class Index:
             return []
         by_words, by_meaning = self._bm25(query[:MAX_QUERY]), self._embeddings @ _embed(query, 64)
         fused = by_meaning + 0.4 * by_words / max(float(by_words.max()), 8)
-        related = (by_meaning >= UNRELATED) | ((by_words > 0) & (by_meaning >= UNRELATED / 2))
+        related = by_meaning + np.where(by_words > 0, 0.15 + 0.02 * by_words, 0) >= UNRELATED
         return [self._names[i] for i in np.argsort(-fused, kind="stable") if related[i]][: max(limit, 0)]
 
     @functools.cached_property
@@ -44,7 +47,7 @@ class Index:
 
     @functools.cached_property
     def _postings(self) -> dict[str, tuple[list[int], Floats]]:
-        counts = [Counter(_terms(text)) for text in self._documents.values()]
+        counts = [Counter(_terms(text.partition("\n")[0] + " " + text)) for text in self._documents.values()]
         average = sum(count.total() for count in counts) / len(counts) or 1
         weights: defaultdict[str, dict[int, float]] = defaultdict(dict)
         for index, count in enumerate(counts):
@@ -66,7 +69,7 @@ class Index:
 def tool_document(name: str, description: str, parameters_schema: dict[str, Any]) -> str:
     """What to index for a tool: its name and description, then its parameters with their options."""
     parameters = " ".join(_parameter_words(parameters_schema, 4))
-    return f"{' '.join(name_words(name))}. {description} {parameters}"
+    return f"{' '.join(name_words(name))}. {' '.join(description.split())}\n{parameters}"
 
 
 def _parameter_words(schema: Any, depth: int) -> Iterator[str]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from confiqure.reader.words import vocabulary, words
+from confiqure.reader.words import STOP_WORDS, fold, vocabulary, words
 
 YES = (
-    "yes|yess+|y|ya|yah|ye|yea|yeah|yeh|yep|yup|aye|sure|sure thing|ok|okay|k|kk|true|on|1|enabled?|correct|right"
-    "|absolutely|definitely|certainly|of course|obviously|indeed|affirmative|alright|all right|fine|agreed?"
-    "|i agree|i accept|accept|confirm|confirmed|do it|please do|go ahead|go for it|why not|sounds good|exactly"
-    "|thats right|thats correct|thats it|thats fine|i do|we do|totally|for sure|you bet|lets do it|perfect"
-    "|(?:turn|switch) (?:it|that|them) on|enable (?:it|that|them)|i guess so|i think so"
+    "yes|yess+|y|ya|yah|ye|yea|yeah|yeh|yep|yup|aye|sure|sure thing|ok|okay|k|kk|true|on|1|enabled?|correct"
+    "|right|absolutely|definitely|certainly|of course|obviously|indeed|affirmative|alright|all right|fine"
+    "|agreed?|i agree|i accept|accept|confirm|confirmed|do it|please do|go ahead|go for it|why not"
+    "|sounds good|exactly|thats right|thats correct|thats it|thats fine|i do|we do|totally|for sure|you bet"
+    "|lets do it|perfect|(?:turn|switch) (?:it|that|them) on|enable (?:it|that|them)|i guess so|i think so"
 )
 NO = (
     "no+|n|nah+|naw|nope|nay|never|false|off|0|disabled?|negative|no way|not really|no need|not at all|wrong"
@@ -21,9 +21,9 @@ NO = (
 )
 POLITE = "please|pls|plz|thanks|thank you|thx|ty|cheers|oh|ah|um+|uh+|hm+|well|actually|lol"
 THANKS = re.compile(
-    "(?:(?:thanks|thank you|thx|ty|cheers|ok|okay|k|great|cool|nice|perfect|good|awesome|lovely|got it|alright"
-    "|sounds good|looks good|so much|very much|a lot|many|brilliant|excellent|noted|understood|appreciate it"
-    "|for (?:your|the|all your|all the) help|thats) )+"
+    "(?:(?:thanks|thank you|thx|ty|cheers|ok|okay|k|great|cool|nice|perfect|good|awesome|lovely|got it"
+    "|alright|sounds good|looks good|so much|very much|a lot|many|brilliant|excellent|noted|understood"
+    "|appreciate it|for (?:your|the|all your|all the) help|thats) )+"
 )
 ASKING = re.compile(
     r"(?:(?:and|but|so|ok|okay|also|wait|hm+|um+|sorry|hey|hi) )*"
@@ -35,23 +35,34 @@ REQUEST = re.compile(r"\b(?:(?:can|could|would|will) (?:you|u|we|i)|how about|wh
 UNSURE = re.compile(
     r"\b(?:(?:dont|do not|didnt) (?:know|remember|care|mind|understand|have|get)|dunno|idk|no (?:idea|clue)"
     r"|not (?:sure|yet|now|certain|decided)|unsure|undecided|later|tbd|tbc|never ?mind|nvm|hold on|hang on"
-    r"|one (?:sec|second|moment|minute)$|let me|skip|pass$|whatever|no preference|you (?:pick|choose|decide)"
-    r"|up to you|forgot|leave it|as is|wait$|huh|n a$|hm+$|u+[mh]+$|er+m?$|brb|lol$|idc$|ugh$|meh$|help$|hello$|hi$|hey$|cancel$|stop$|back$"
-    r"|same$|nothing$|none$|anything$|any$|maybe$|unknown$|sorry$|next$|default$|no matter|doesnt matter)"
+    r"|one (?:sec|second|moment|minute)$|let me|skip|pass$|whatever|no preference|you (?:pick|choose"
+    r"|decide)|up to you|forgot|leave it|as is|wait$|huh|n a$|hm+$|u+[mh]+$|er+m?$|brb|lol$|idc$|ugh$|meh$"
+    r"|help$|hello$|hi$|hey$|cancel$|stop$|back$|same$|nothing$|none$|anything$|any$|maybe$|unknown$|sorry$"
+    r"|next$|default$|no matter|doesnt matter)"
 )
 NEGATIONS = vocabulary(
     """no not never dont doesnt didnt cant cannot wont shouldnt isnt arent without none nothing nobody neither
     nor non nah nope"""
 )
 TURNING_OFF = NEGATIONS | vocabulary(
-    """off stop disable disabled skip hide hidden block blocked ignore suppress mute muted pause paused exclude
-    prevent deny forbid ban bypass omit waive remove drop kill quit disallow silence silent reject refuse
-    scrap ditch cancel delete deactivate suspend lock locked restrict opt"""
+    """off stop disable disabled skip hide hidden block blocked ignore suppress mute muted pause paused
+    exclude prevent deny forbid ban bypass omit waive remove drop kill quit disallow silence silent
+    reject refuse scrap ditch cancel delete deactivate suspend lock locked restrict opt"""
 )
 HEDGES = vocabulary(
     """if might maybe would wonder wondering thinking considering suppose whether was were used had last
-    yesterday ago heard said says told eventually someday"""
+    yesterday ago heard said says told eventually someday friend friends wife wifes husband brother
+    sister mate coworker colleague neighbour neighbor competitor competitors old previous another other"""
 )
+FOREIGN_WORDS = vocabulary(
+    """nicht kein keine keinen bitte ich und ist das der den dem ein eine auf aus mit fur nein mehr wir
+    sind oder auch nur uhr tage quiero por favor los las una que para con sin mas pero nunca gracias
+    dias el del es pas ne je les des une est pour avec sans merci veux nous vous sur du jours nao quero
+    uma obrigado voce meu minha sem voglio il che della grazie sono niet geen het een ik van graag voor
+    uit naar inte och jag ikke nie jest prosze sie tidak saya istemiyorum lutfen"""
+)
+SHARED_WORDS = vocabulary("a in an me so do as was will am on i is we of")
+"""English, but words of other languages too."""
 RETRACTIONS = vocabulary("sorry actually wait meant mean oops rather instead typo scratch correction no nah")
 
 
@@ -99,5 +110,22 @@ def asks_something(text: str) -> bool:
     return any(map(is_question, sentences))
 
 
+def forbids_a_change(text: str) -> bool:
+    return bool(
+        re.search(
+            r"\b(dont|do not|never|not to|didnt) (set|change|switch|touch|update|alter|turn)\b", phrase(text)
+        )
+    )
+
+
 def is_unsure(text: str) -> bool:
     return bool(UNSURE.search(phrase(text)))
+
+
+def is_foreign(text: str) -> bool:
+    """Mostly in another script, or with more of another language's small words than of English's."""
+    letters = [c for c in fold(text) if c.isalpha()]
+    said = words(re.sub(r"\S*[@/_]\S*|\w\.\w+|(?<=\w )[A-Z][a-z]+|\b[A-Z][a-z]+(?= [A-Z])", " ", text))
+    foreign = sum(word in FOREIGN_WORDS for word in said)
+    english = sum(word in STOP_WORDS and word not in SHARED_WORDS for word in said)
+    return sum(not c.isascii() for c in letters) > len(letters) / 2 or foreign > english

@@ -12,9 +12,12 @@ from confiqure.playbook.values import UNSET, Place, UnknownPath, effective, loca
 from confiqure.reader.reading import Situation
 from confiqure.reader.speech import TURNING_OFF
 from confiqure.reader.units import UNITS
-from confiqure.reader.words import STOP_WORDS, name_words, stem, stems, vocabulary
+from confiqure.reader.words import STOP_WORDS, name_words, stem, stems, vocabulary, words
 
 SWITCH_WORDS = vocabulary("enabled enable active on is has use allow allowed")
+ABOUT_A_FIELD = vocabulary(
+    "change set update edit fix want need like whats mean means setting show about now"
+)
 ARTICLES = vocabulary("the my our their its a an of for")
 
 
@@ -119,3 +122,13 @@ def named_by(text: str, targets: list[Target], *, whole: bool = False) -> list[T
     ]
     full = [target for target in fitting if meant in target.naming.names]
     return full if full or whole else fitting
+
+
+def mentioned_in(text: str, targets: list[Target]) -> list[Target]:
+    """Those named in full anywhere in the text; else those that a short question or request names in part."""
+    said = set(stems(text[:2000]))
+    full = {t: max(names, key=len) for t in targets if (names := [n for n in t.naming.names if n <= said])}
+    if full:
+        return [target for target, name in full.items() if not any(name < other for other in full.values())]
+    rest = [word for word in words(text[:200]) if word not in STOP_WORDS and word not in ABOUT_A_FIELD]
+    return named_by(" ".join(rest), targets)[:3]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from confiqure.playbook.fields import Field
@@ -69,6 +70,7 @@ TABLE = {
         "rupee ₹ inr": "1",
         "cent ¢ pence p": "0.01",
     },
+    "power": {"watt": "1", "kw kilowatt": "1e3", "mw megawatt": "1e6"},
     "times": {"x × times": "1"},
 }
 UNITS = {
@@ -83,12 +85,16 @@ SHORT_FORMS = {
     "c": {"celsius": "celsius", "money": "cent", "": "cent"},
     "f": {"fahrenheit": "fahrenheit"},
     "g": {"data": "gb"},
+    "meg": {"rate": "mbps"},
+    "gig": {"rate": "gbps"},
     "pound": {"weight": "lb"},
     "pounds": {"weight": "lb"},
 }
 """Spellings whose meaning depends on the field's family."""
-NOT_A_FIELDS_UNIT = frozenset({"min", "second", "night", "quarter", "x", "times", "mo", "pc", "gig", "gigs"})
-RATE_WORDS = frozenset({"per", "a", "an", "each", "every", "one", "the", "of", "same", "next"})
+NOT_A_FIELDS_UNIT = frozenset(
+    {"min", "second", "night", "quarter", "quarters", "x", "times", "mo", "pc", "gig", "gigs"}
+)
+RATE_WORDS = frozenset({"a", "an", "each", "every", "one"})
 
 
 @functools.lru_cache(maxsize=8192)
@@ -100,11 +106,12 @@ def unit_of(field: Field) -> Unit | None:
     if len(name) > 1 and name[-1] in ("s", "m", "c", "f", "g", "h", "min"):
         return UNITS.get({"m": "meter", "c": "celsius", "f": "fahrenheit"}.get(name[-1], name[-1]))
     about = words(field.description.replace("%", " percent "))
-    stated = [word for before, word in zip(about, about[1:], strict=False) if before in ("in", "many")]
+    stated = [word for before, word in pairwise(about) if before in ("in", "many")]
     for group in (name, stated, about):
         for before, word in zip(["", *group], group, strict=False):
             unit = UNITS.get(word)
-            if unit is None or len(word) < 2 or word in NOT_A_FIELDS_UNIT or before in RATE_WORDS:
+            rate = before == "per" or (before in RATE_WORDS and not word.endswith("s"))
+            if unit is None or len(word) < 2 or word in NOT_A_FIELDS_UNIT or rate:
                 continue
             if unit.family != "time" or word.endswith("s") or word in ("sec", "hr"):
                 return unit
@@ -128,6 +135,10 @@ def convert(amount: Decimal, spelling: str, field: Field) -> tuple[Decimal, floa
         return amount, 0.2 if named else 0.5
     if (given.family, wanted.family) == ("times", "percent") and amount < 1:
         return amount * 100, 0
+    if (given.family, wanted.family) == ("fahrenheit", "celsius"):
+        return round((amount - 32) / Decimal("1.8"), 1), 0
+    if (given.family, wanted.family) == ("celsius", "fahrenheit"):
+        return round(amount * Decimal("1.8") + 32, 1), 0
     if given.family != wanted.family:
         return (amount, 0.5) if given.family == "times" else None
     if given.family == "money" and given.size == wanted.size and given.name != wanted.name:

@@ -1,0 +1,175 @@
+"""Reads a message that is not plain: parsers and the network propose, and the ranker decides."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from confiqure.reader.answers import FILLER, only_filler
+from confiqure.reader.candidates import Candidate, candidates_for
+from confiqure.reader.contacts import emails_in, urls_in
+from confiqure.reader.features import describe, of_message
+from confiqure.reader.finders import is_free_text, values_in
+from confiqure.reader.hearing import listen
+from confiqure.reader.message import Message
+from confiqure.reader.numbers import amounts_in
+from confiqure.reader.ranker import Ranker
+from confiqure.reader.reading import Reading, Situation
+from confiqure.reader.relevance import likeliest
+from confiqure.reader.scene import Features, Scene, believed, logit
+from confiqure.reader.speech import asks_something, forbids_a_change
+from confiqure.reader.targets import Target
+
+SHORTLIST = 8
+MAX_CANDIDATES = 16
+FAINT = 0.002
+"""Candidates believed less than this are not ranked. Values that were typed get more leeway."""
+
+
+@dataclass
+class Weighed:
+    scene: Scene
+    candidates: list[Candidate]
+    features: list[Features]
+
+
+@dataclass
+class Choice:
+    """The best candidate of each field, sorted into sure and unsure, each with its chance."""
+
+    sure: list[tuple[Candidate, float]]
+    unsure: list[tuple[Candidate, float]]
+
+
+def weigh(message: Message, targets: list[Target], situation: Situation) -> Weighed:
+    others = [target for target in targets if not target.asked and not target.field.secret]
+    ranked = (
+        [others[index] for index in likeliest(message, [target.field for target in others])] if others else []
+    )
+    able = (
+        t
+        for place, t in enumerate(ranked[: 4 * SHORTLIST])
+        if place < 2 or _could_change(t, message, situation)
+    )
+    shortlist = list(islice(chain((target for target in targets if target.asked), able), SHORTLIST))
+    heard = dict(zip(shortlist, listen(message.encoded, situation.assistant, shortlist), strict=True))
+    scene = Scene(message, situation, shortlist, heard)
+    proposed = [
+        c for target in shortlist for c in candidates_for(target, message.text, situation, heard[target])
+    ]
+    if barred := [
+        clause for clause in message.clauses if forbids_a_change(message.text[clause.start : clause.end])
+    ]:
+        proposed = [c for c in proposed if scene.clause_of(c) not in barred or _is_worded_so(c.target)]
+    pairs = [
+        (c, b)
+        for c, b in believed(proposed, scene)
+        if b > FAINT or (c.action == "set" and c.finds and b > FAINT / 50)
+    ]
+    pairs = sorted(pairs, key=lambda pair: -pair[1])[:MAX_CANDIDATES]
+    return Weighed(scene, [candidate for candidate, _ in pairs], describe(pairs, scene))
+
+
+def _is_worded_so(target: Target) -> bool:
+    """ "Don't update it" does set a switch called `auto_update`."""
+    return target.field.kind == "bool" and bool(target.naming.title & {"updat", "chang", "switch"})
+
+
+def _could_change(target: Target, message: Message, situation: Situation) -> bool:
+    """A field that is not asked for, with no value of its type in the message, need not cost a pass."""
+    field = target.field.item or target.field
+    if field.kind in ("bool", "choice") or is_free_text(field) or target.held:
+        return True
+    clearable = target.value is not None and (field.nullable or field.format in ("time", "date"))
+    return clearable or bool(values_in(field, message.text, situation))
+
+
+def choose(weighed: Weighed, chances: list[float], threshold: float) -> Choice:
+    choice, seen = Choice([], []), set()
+    agreed = [0.99 * (row.get("plain_text", 0) and row["belief"] > 0) for row in weighed.features]
+    chances = list(map(max, chances, agreed))  # the rules and the network take the same words for the answer
+    for candidate, chance in sorted(zip(weighed.candidates, chances, strict=True), key=lambda pair: -pair[1]):
+        if candidate.target not in seen:
+            seen.add(candidate.target)
+            sure = chance >= threshold and not _needs_a_tap(candidate, choice, weighed.scene)
+            (choice.sure if sure else choice.unsure).append((candidate, chance))
+    return choice
+
+
+def _needs_a_tap(candidate: Candidate, choice: Choice, scene: Scene) -> bool:
+    """Whatever the ranker thinks, these are never written unasked."""
+    target, finds = candidate.target, candidate.finds
+    if not finds:
+        return False
+    two_ways = (
+        len(finds[0].readings) > 1
+        and target.field.kind not in ("list", "choice")
+        and target.field.format != "time"
+    )
+    stray = _is_stray(candidate, scene) and not target.field.choices
+    taken = any(other.finds == candidate.finds for other, _ in choice.sure)
+    return (
+        two_ways or stray or (taken and not {"both", "each", "all"} & {w.text for w in scene.message.words})
+    )
+
+
+def _is_stray(candidate: Candidate, scene: Scene) -> bool:
+    """A value alone, typed while another field was asked for, is likelier a malformed answer."""
+    elsewhere = bool(scene.situation.asked and candidate.finds) and not candidate.target.asked
+    return elsewhere and only_filler(scene.message.text, list(candidate.finds), scene.situation.root)
+
+
+def of_turn(weighed: Weighed, choice: Choice) -> Features:
+    """The evidence that the sure writes leave nothing out."""
+    scene, written = weighed.scene, [candidate for candidate, _ in choice.sure]
+    message, targets = scene.message, {candidate.target for candidate in written}
+    used = [found for candidate in written for found in candidate.finds]
+    known = scene.question_stems.union(*(t.naming.title | t.naming.about for t in targets))
+    loose = [
+        w
+        for w in message.words
+        if w.stem and w.text not in FILLER and not any(f.start <= w.start < f.end for f in used)
+    ]
+    values = [
+        *amounts_in(message.text, scene.situation.locale),
+        *emails_in(message.text),
+        *urls_in(message.text),
+    ]
+    busy = {scene.clause_of(candidate) for candidate in written}
+    idle = [target for target in scene.targets if target not in targets]
+    return of_message(scene) | {
+        "writes": len(written),
+        "all_right": logit(math.prod(chance for _, chance in choice.sure)),
+        "none_missed": logit(math.prod(1 - chance for _, chance in choice.unsure)),
+        "idle_changed": logit(max((1 - scene.heard[target].actions["none"] for target in idle), default=0)),
+        "idle_named": max((scene.relevance(message.whole)[target].title for target in idle), default=0),
+        "idle_asked": sum(target.asked for target in idle),
+        "unread": sum(word.stem not in known for word in loose),
+        "unread_values": sum(not found.doubt and not any(map(found.overlaps, used)) for found in values),
+        "idle_words": max(
+            (sum(w in loose for w in c.words) for c in message.clauses if c not in busy), default=0
+        ),
+    }
+
+
+def may_settle(weighed: Weighed, choice: Choice) -> bool:
+    """A question wants an answer even beside a write. "Thursday?" alone is only a timid answer."""
+    message = weighed.scene.message
+    return bool(choice.sure) and not (len(message.words) > 3 and asks_something(message.text))
+
+
+def decide(weighed: Weighed, ranker: Ranker) -> Reading:
+    choice = choose(weighed, ranker.candidates.chances(weighed.features), ranker.write)
+    reading = Reading({candidate.target.path: candidate.value for candidate, _ in choice.sure})
+    if may_settle(weighed, choice) and ranker.turns.chances([of_turn(weighed, choice)])[0] >= ranker.settle:
+        reading.settled = True
+        return reading
+    for candidate, chance in choice.unsure:
+        target, readings = candidate.target, candidate.finds[0].readings if candidate.finds else ()
+        if chance < ranker.suggest or candidate.value == target.stored or _is_stray(candidate, weighed.scene):
+            continue
+        reading.suggested[target.path] = candidate.value
+        if len(readings) > 1 and target.field.kind != "list" and candidate.action == "set":
+            reading.ambiguous[target.path] = list(readings)
+    return reading

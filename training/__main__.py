@@ -1,0 +1,43 @@
+"""Trains the reader from nothing, and writes its weights into the package."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import json
+import tempfile
+from pathlib import Path
+
+import torch
+
+from training.calibrate import calibrate, gather
+from training.corpus import load_all
+from training.data import is_held_out, load_sgd, stream
+from training.network import Network, export_base, export_network, pretrained
+from training.tune import tune
+
+WARM_UP_TURNS, MIXED_TURNS, SGD_SHARE = 34_000, 66_000, 0.15
+SGD_TURNS_A_SERVICE = 400
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("sgd", type=Path, help="the SGD training turns: schemas/ and cases.jsonl.gz")
+    parser.add_argument("--ranker-only", action="store_true", help="keep the network, and refit the ranker")
+    arguments = parser.parse_args()
+    corpus, sgd = load_all(), load_sgd(arguments.sgd)
+    if not arguments.ranker_only:
+        torch.manual_seed(0)
+        export_base()
+        network = Network(pretrained())
+        checkpoint = Path(tempfile.mkdtemp()) / "network.pt"
+        tune(network, functools.partial(stream, corpus, sgd, 1), WARM_UP_TURNS, 0, 0.6, checkpoint)
+        tune(network, functools.partial(stream, corpus, sgd, SGD_SHARE), MIXED_TURNS, 1, 0.02, checkpoint)
+        export_network(network)
+    turns = gather("corpus", list(filter(is_held_out, corpus)), None)
+    turns += gather("sgd", list(filter(is_held_out, sgd)), SGD_TURNS_A_SERVICE)
+    print(json.dumps(calibrate(turns), indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,194 @@
+"""Fits the ranker and its thresholds on classes that the network in use has never seen."""
+
+from __future__ import annotations
+
+import json
+import random
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from confiqure.reader.answers import tidy
+from confiqure.reader.message import Message
+from confiqure.reader.plain import read_plainly
+from confiqure.reader.ranker import Forest
+from confiqure.reader.reading import Json, Reading
+from confiqure.reader.scene import Features
+from confiqure.reader.scoring import is_right, judge, shares
+from confiqure.reader.targets import in_bounds, targets_of
+from confiqure.reader.tokens import WEIGHTS
+from confiqure.reader.weighing import Choice, Weighed, choose, may_settle, of_turn, weigh
+from training.augment import with_fuller_record
+from training.corpus import Sample
+from training.data import situation_of
+
+PARTS = 5
+MOST = {"wrong": 0.9, "bad_offer": 9.0, "settled_badly": 1.2}
+"""Percent of held-out turns, in each source. A little under the targets, for sampling error."""
+RISING = {"belief", "changed", "action_share", "value_chance", "own_margin", "rival_margin", "field_margin"}
+RISING |= {"lead", "near_lead", "able_lead", "able_title_lead", "score", "near_title", "membership", "asked"}
+RISING |= {
+    "words_agree",
+    "verb_agrees",
+    "quoted",
+    "just_saved",
+    "names_old_value",
+    "answer_agrees",
+    "half_fits",
+    "plain_text",
+    "all_right",
+    "none_missed",
+    "named",
+}
+FALLING = {"rival", "unread", "unsure", "hedges", "near_hedges", "question", "near_question", "retracted"}
+FALLING |= {"idle_changed", "unread_values", "idle_words", "able_asked", "out_of_bounds", "set_aside"}
+
+
+@dataclass
+class Turn:
+    source: str
+    part: int
+    case: Json
+    plain: Reading | None
+    weighed: Weighed
+    chances: list[float]
+
+    @property
+    def labels(self) -> list[bool]:
+        wanted = self.case["writes"].keys() | self.case.get("optional", {}).keys()
+        pairs = [(candidate.target.path, candidate.value) for candidate in self.weighed.candidates]
+        return [path in wanted and is_right(self.case, path, value) for path, value in pairs]
+
+
+def gather(source: str, samples: list[Sample], most: int | None) -> list[Turn]:
+    """Runs the network that is now in the package over held-out classes."""
+    chance, turns = random.Random(0), []
+    for sample in samples:
+        for case in chance.sample(sample.cases, min(most or len(sample.cases), len(sample.cases))):
+            if source == "corpus" and chance.random() < 0.5:
+                case = with_fuller_record(sample, case, chance)
+            situation = situation_of(sample, case)
+            targets = targets_of(situation)
+            plain = read_plainly(case["user"], targets, situation)
+            weighed = weigh(Message(tidy(case["user"])), targets, situation)
+            part = zlib.adler32(sample.name.encode()) % PARTS
+            turns.append(Turn(source, part, case, plain if plain and plain.settled else None, weighed, []))
+    return turns
+
+
+def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Json:
+    names = sorted({name for row in rows for name in row})
+    table = np.array([[row.get(name, 0) for name in names] for row in rows], np.float64)
+    settings = {
+        "objective": "binary",
+        "num_leaves": leaves,
+        "max_depth": 6,
+        "learning_rate": 0.04,
+        "min_data_in_leaf": 25,
+        "feature_fraction": 0.35,
+        "bagging_fraction": 0.8,
+        "bagging_freq": 1,
+        "lambda_l2": 5,
+        "max_bin": 63,
+        "use_missing": False,
+        "monotone_constraints": [(name in RISING) - (name in FALLING) for name in names],
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    booster = lightgbm.train(settings, lightgbm.Dataset(table, np.array(labels)), trees)
+    saved: Json = {"names": names, "depth": 6, "feature": [], "cut": [], "low": [], "high": []}
+    saved["roots"] = [_flatten(tree["tree_structure"], saved) for tree in booster.dump_model()["tree_info"]]
+    return saved
+
+
+def _flatten(node: Json, saved: Json) -> int:
+    if "leaf_value" in node:
+        row = (0, round(node["leaf_value"], 4), len(saved["cut"]), len(saved["cut"]))
+    else:
+        children = [_flatten(node[side], saved) for side in ("left_child", "right_child")]
+        row = (node["split_feature"], round(node["threshold"], 4), *children)
+    for key, value in zip(("feature", "cut", "low", "high"), row, strict=True):
+        saved[key].append(value)
+    return len(saved["cut"]) - 1
+
+
+def _fit_candidates(turns: list[Turn]) -> Json:
+    rows = [row for turn in turns for row in turn.weighed.features]
+    return fit(rows, [label for turn in turns for label in turn.labels], 400, 20)
+
+
+def _as_writes(pairs: list[tuple[Any, float]], least: float = 0) -> Json:
+    """Without those that the rules would refuse."""
+    return {
+        c.target.path: c.value
+        for c, chance in pairs
+        if chance >= least and in_bounds(c.target.field, c.value)
+    }
+
+
+def verdict(turn: Turn, choice: Choice, suggest: float = 1, settled: bool = False) -> dict[str, bool]:
+    if turn.plain:
+        return judge(turn.case, turn.plain.writes, {}, True)
+    return judge(
+        turn.case, _as_writes(choice.sure), {} if settled else _as_writes(choice.unsure, suggest), settled
+    )
+
+
+def by_source(turns: list[Turn], verdicts: list[dict[str, bool]]) -> dict[str, dict[str, float]]:
+    sources = dict.fromkeys(turn.source for turn in turns)
+    return {
+        s: shares([v for turn, v in zip(turns, verdicts, strict=True) if turn.source == s]) for s in sources
+    }
+
+
+def _lowest(measure: str, turns: list[Turn], verdicts_at: Any) -> float:
+    """The lowest threshold that keeps this measure within its limit in every source."""
+    low, high = 0.3, 0.999
+    for _ in range(9):
+        middle = (low + high) / 2
+        worst = max(scores[measure] for scores in by_source(turns, verdicts_at(middle)).values())
+        low, high = (low, middle) if worst <= MOST[measure] else (middle, high)
+    return round(high, 4)
+
+
+def calibrate(turns: list[Turn]) -> dict[str, dict[str, float]]:
+    """Writes the ranker. The thresholds and the scores come from rankers that did not see each class."""
+    for part in range(PARTS):
+        forest = Forest(_fit_candidates([turn for turn in turns if turn.part != part]))
+        for turn in turns:
+            if turn.part == part:
+                turn.chances = forest.chances(turn.weighed.features)
+    write = _lowest("wrong", turns, lambda at: [verdict(t, choose(t.weighed, t.chances, at)) for t in turns])
+    chosen = [(turn, choose(turn.weighed, turn.chances, write)) for turn in turns]
+    whole, saved = _fit_turns(chosen)
+
+    def verdicts(suggest: float, settle: float) -> list[dict[str, bool]]:
+        return [verdict(*pair, suggest, chance >= settle) for pair, chance in zip(chosen, whole, strict=True)]
+
+    settle = _lowest("settled_badly", turns, lambda at: verdicts(1, at))
+    suggest = _lowest("bad_offer", turns, lambda at: verdicts(at, settle))
+    thresholds = {"write": write, "suggest": suggest, "settle": settle}
+    ranker = {"thresholds": thresholds, "candidates": _fit_candidates(turns), "turns": saved}
+    (WEIGHTS / "ranker.json").write_text(json.dumps(ranker, separators=(",", ":")), encoding="utf-8")
+    return {"thresholds": thresholds, **by_source(turns, verdicts(suggest, settle))}
+
+
+def _fit_turns(chosen: list[tuple[Turn, Choice]]) -> tuple[list[float], Json]:
+    """Each turn's held-out chance of being read whole, and the forest fitted on them all."""
+    rows = {
+        i: of_turn(turn.weighed, choice)
+        for i, (turn, choice) in enumerate(chosen)
+        if may_settle(turn.weighed, choice)
+    }
+    exact = {i: judge(chosen[i][0].case, _as_writes(chosen[i][1].sure), {}, False)["exact"] for i in rows}
+
+    def fitted(without: int) -> Json:
+        kept = [i for i in rows if chosen[i][0].part != without]
+        return fit([rows[i] for i in kept], [exact[i] for i in kept], 120, 6)
+
+    forests = [Forest(fitted(part)) for part in range(PARTS)]
+    whole = [forests[t.part].chances([rows[i]])[0] if i in rows else 0 for i, (t, _) in enumerate(chosen)]
+    return whole, fitted(-1)
