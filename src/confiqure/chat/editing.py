@@ -18,7 +18,6 @@ from confiqure.records.change import Outcome, prepare
 from confiqure.records.commit import announce, commit
 from confiqure.rules.changes import Change, changes_between
 from confiqure.rules.decide import Route, decide
-from confiqure.rules.gaps import is_set
 from confiqure.rules.writes import Write
 from confiqure.store import tables
 from confiqure.store.database import Row, Tx
@@ -139,8 +138,8 @@ def unanswered(step: Step) -> list[Place]:
     """The fields that the user could be asked for, and has not given."""
     return [
         place
-        for place, _ in places(step.playbook.root, step.values)
-        if place.field.kind != "object" and not place.field.system_only and not is_set(step.values, place)
+        for place, value in places(step.playbook.root, step.values)
+        if value in (UNSET, None) and place.field.kind != "object" and not place.field.system_only
     ]
 
 

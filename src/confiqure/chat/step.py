@@ -1,4 +1,4 @@
-"""One atomic piece of a turn. It gathers events and effects in memory, and they commit together or not at all."""
+"""One atomic piece of a turn. It gathers events and effects in memory, which commit all or nothing."""
 
 from __future__ import annotations
 
@@ -100,7 +100,8 @@ class Step:
 
     @property
     def work(self) -> Work:
-        return self.state.work.setdefault(self.state.key or self.state.end, Work())
+        works, name = self.state.work, self.state.key or self.state.end
+        return works.get(name) or works.setdefault(name, Work())
 
     def use(self, record: Stored, values: Json | None = None) -> None:
         """Make this the open record."""

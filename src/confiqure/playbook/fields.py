@@ -95,7 +95,7 @@ class Field:
             return True
         return False if WITHOUT_OFFSET.items() <= self.schema.items() else None
 
-    @property
+    @cached_property
     def default(self) -> Any:
         return None if self.secret else self.schema.get("default")
 
@@ -134,11 +134,11 @@ class Field:
     def choices_tool(self) -> str | None:
         return self.marks.get("choices_tool") or (self.item.choices_tool if self.item else None)
 
-    @property
+    @cached_property
     def tag(self) -> Field | None:
         return next(iter(self.children.values())) if self.variants else None
 
-    @property
+    @cached_property
     def holds_objects(self) -> bool:
         return self.item is not None and (self.item.kind == "object" or self.item.holds_objects)
 

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import difflib
-import functools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from confiqure.playbook.fields import Field
 
@@ -22,8 +20,7 @@ class UnknownPath(ValueError):
     pass
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """One spot in one record: `contacts.0.email`, where its field is `contacts.*.email`."""
 
     steps: Steps
@@ -114,16 +111,24 @@ def effective(field: Field, value: Any) -> Any:
 
 def lookup(root: Field, values: Any) -> Callable[[str], Any]:
     """Reads paths as gates do."""
-    full = functools.cache(lambda: effective(root, values))
-    return lambda path: None if (value := value_at(full(), path)) is UNSET else value
+    known: Json = {}
+
+    def read(path: str) -> Any:
+        name = path.partition(".")[0]
+        if name not in known and (field := root.members(values).get(name)):
+            known[name] = effective(field, value_at(values, (name,)))
+        return None if (value := value_at(known, path)) is UNSET else value
+
+    return read
 
 
 def inside(place: Place, value: Any) -> Iterator[tuple[Place, Any]]:
     """The places one step below, each with what it holds."""
-    field = place.field
+    steps, field = place
     if field.kind == "object":
+        held = value if isinstance(value, dict) else {}
         for name, child in field.members(value).items():
-            yield place.child(name, child), value_at(value, (name,))
+            yield Place((*steps, name), child), held.get(name, UNSET)
     elif field.item is not None and isinstance(value, list | dict):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield place.child(step, field.item), item

@@ -56,6 +56,8 @@ class Outcome:
 
 def with_pending(record: Stored, pending: Sequence[Json]) -> tuple[Json, list[Rejection]]:
     """The record's values as a conversation sees them, and the pending changes that no longer apply."""
+    if not pending:
+        return record.values, []
     playbook, writes, lost = record.playbook, [], []
     for change in pending:
         change = migrated_change(playbook.root, change, record.values) if playbook.renamed else change

@@ -10,7 +10,7 @@ from typing import Any
 
 from confiqure.errors import Rejection
 from confiqure.phrases import say
-from confiqure.playbook.display import clipped, is_ref
+from confiqure.playbook.display import SECRET_REF, clipped, is_ref
 from confiqure.playbook.fields import Field
 from confiqure.playbook.values import (
     UNSET,
@@ -92,7 +92,8 @@ def _as_validated(record: Stored, sent: Json, returned: Json, route: Route) -> R
     refs = {(secret.field, secret.text): ref for ref, secret in record.secrets.items()}
     returned = map_secrets(root.field, returned, lambda secret, text: refs.get((secret.path, str(text))))
     result = Review(sent)
-    for place, value in list(places(root, returned)):
+    plain = not any(field.marks.get("factory") for field in playbook.fields) and SECRET_REF not in str(sent)
+    for place, value in [] if plain else list(places(root, returned)):
         held = value_at(sent, place.steps)
         if is_ref(held) and not (place.field.secret and value):  # a validator does not rewrite the vault
             returned = with_value(returned, place.steps, held)

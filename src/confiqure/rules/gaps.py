@@ -100,7 +100,3 @@ def misfits(root: Field, values: Json) -> list[Rejection]:
         except Invalid as error:
             found.append(Rejection(place.path, str(error)))
     return found
-
-
-def is_set(values: Json, place: Place) -> bool:
-    return value_at(values, place.steps) not in (UNSET, None)

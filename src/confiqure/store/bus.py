@@ -1,18 +1,19 @@
-"""Wakes whoever waits on a conversation, in this process or another. A signal is a hint; rows are the truth."""
+"""Wakes whoever waits on a conversation, in any process. A signal is a hint; rows are the truth."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 
 from confiqure.store import tables
-from confiqure.store.database import Database, Tx
+from confiqure.store.database import Database, Row, Tx
 
 log = logging.getLogger("confiqure")
 
@@ -22,9 +23,10 @@ WORK = "work"
 POLL_SECONDS, CLOCK_SLACK = 0.25, 5.0
 _NOTIFY = sa.text("SELECT pg_notify('confiqure', :topic)")
 _MOVED = sa.select(tables.conversations.c.id, tables.conversations.c.seq).where(
-    tables.conversations.c.status.in_(["open", "completed", "timed_out"]),
+    sa.or_(*(tables.conversations.c.status == status for status in ("open", "completed", "timed_out"))),
     tables.conversations.c.updated > sa.bindparam("since"),
 )
+Numbered = Sequence[tuple[int, dict[str, Any]]]
 
 
 class Listener:
@@ -32,11 +34,14 @@ class Listener:
         self._loop, self._signal = asyncio.get_running_loop(), asyncio.Event()
         self.stored = False
         """Whether there may be new rows."""
+        self.committed: Numbered = ()
+        """The new rows, if they are those of one commit in this process. That saves reading them back."""
         self.passing: Any = None
         """The latest news that is not stored, such as a reply as it streams."""
 
-    def wake(self, passing: Any = None) -> None:
+    def wake(self, passing: Any = None, committed: Numbered = ()) -> None:
         def note() -> None:
+            self.committed = () if self.stored else committed
             self.stored, self.passing = self.stored or passing is None, passing
             self._signal.set()
 
@@ -70,20 +75,21 @@ class Bus:
                 del self._listeners[topic]
                 self._announced.pop(topic, None)
 
-    def wake(self, topic: str, passing: Any = None) -> None:
+    def wake(self, topic: str, passing: Any = None, committed: Numbered = ()) -> None:
         for listener in list(self._listeners.get(topic, ())):
-            listener.wake(passing)
+            listener.wake(passing, committed)
 
-    def announce(self, tx: Tx, topic: str, seq: int = 0) -> None:
+    def announce(self, tx: Tx, topic: str, events: Numbered = ()) -> None:
         """Signal `topic` once the transaction commits."""
+        seq = events[-1][0] if events else 0
         if tx.postgres and topic != WORK:
             tx.execute(_NOTIFY, {"topic": f"{topic} {seq}"})
-        tx.after_commit.append(lambda: self._heard(topic, seq) if seq else self.wake(topic))
+        tx.after_commit.append(lambda: self._heard(topic, seq, events) if seq else self.wake(topic))
 
-    def _heard(self, topic: str, seq: int) -> None:
+    def _heard(self, topic: str, seq: int, events: Numbered = ()) -> None:
         if topic in self._listeners and self._announced.get(topic, 0) < seq:
             self._announced[topic] = seq
-            self.wake(topic)
+            self.wake(topic, committed=events)
 
     async def relay(self) -> None:
         """Pass on what other processes announce, for as long as it runs."""
@@ -99,9 +105,8 @@ class Bus:
             since = time.time() - CLOCK_SLACK
             await asyncio.sleep(POLL_SECONDS)
             if self._listeners.keys() - {WORK}:
-                query = _MOVED.params(since=since)
-                for row in await self._database.read(lambda tx, query=query: tx.execute(query).all()):  # type: ignore[misc]
-                    self._heard(row.id, row.seq)
+                for topic, seq in await self._database.read(partial(_moved, since=since)):
+                    self._heard(topic, seq)
 
     async def _listen(self) -> None:
         import psycopg
@@ -114,3 +119,7 @@ class Bus:
             async for notice in connection.notifies():
                 topic, seq = notice.payload.split()
                 self._heard(topic, int(seq))
+
+
+def _moved(tx: Tx, since: float) -> Sequence[Row]:
+    return tx.execute(_MOVED, {"since": since}).all()

@@ -53,11 +53,11 @@ def append(tx: Tx, bus: Bus, row: Row, new: Sequence[Json], **changes: Any) -> i
     now, seq = time.time(), row.seq + len(new)
     tx.update(conversations, {"id": row.id}, seq=seq, **{"updated": now, **changes})
     if new:
-        numbered = enumerate(new, row.seq + 1)
+        numbered = list(enumerate(new, row.seq + 1))
         tx.insert(
             events, *({"conversation": row.id, "seq": n, "data": data, "at": now} for n, data in numbered)
         )
-        bus.announce(tx, row.id, seq)
+        bus.announce(tx, row.id, numbered)
     return int(seq)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 import zoneinfo
 from dataclasses import dataclass
@@ -49,18 +50,24 @@ def mint(
 
 
 def verify(vault: Vault, token: str, workspace: str) -> Grant:
+    grant = _signed_grant(vault.signing_key, token)
+    if grant.expires <= time.time():
+        raise Unauthorized("The token has expired. Get a new one from the host.")
+    if grant.workspace != workspace:
+        raise Unauthorized("The token is for another workspace.")
+    return grant
+
+
+@functools.lru_cache(maxsize=4096)
+def _signed_grant(key: bytes, token: str) -> Grant:
+    """A page sends the same token with each request, so all that cannot change is checked once."""
     try:
-        claims = jwt.decode(token, vault.signing_key, ["HS256"], options={"require": ["exp", "sub"]})
-    except jwt.ExpiredSignatureError:
-        raise Unauthorized("The token has expired. Get a new one from the host.") from None
+        claims = jwt.decode(token, key, ["HS256"], options={"require": ["exp", "sub"], "verify_exp": False})
     except jwt.InvalidTokenError:
         raise Unauthorized("The token is missing or not valid.") from None
-    if claims["workspaceKey"] != workspace:
-        raise Unauthorized("The token is for another workspace.")
     actor = Actor(claims["sub"], claims.get("organizationId", ""), tuple(claims.get("roles", ())))
-    return Grant(
-        workspace, actor, claims["configEnd"], claims.get("locale"), claims.get("timezone"), claims["exp"]
-    )
+    where = claims.get("locale"), claims.get("timezone")
+    return Grant(claims["workspaceKey"], actor, claims["configEnd"], *where, claims["exp"])
 
 
 def checked_locale(locale: str | None) -> str | None:
