@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from confiqure.playbook.display import clipped, public
+from confiqure.playbook.display import clipped, in_words, public
 from confiqure.playbook.fields import Field
 from confiqure.playbook.values import UNSET, effective, value_at
 
@@ -17,8 +17,8 @@ LISTED_WHOLE, SHORTLIST = 30, 12
 """A class with more fields than the first is shown as an index, and a shortlist for each message."""
 MAX_INDEX, MAX_MEMBERS, MAX_VALUE = 400, 40, 400
 TYPE_NAMES = {
-    "time": "time HH:MM",
-    "date": "date YYYY-MM-DD",
+    "time": "HH:MM",
+    "date": "YYYY-MM-DD",
     "duration": "ISO 8601 duration",
     "phone": "E.164 phone",
     "timezone": "IANA zone",
@@ -47,23 +47,31 @@ def index(root: Field) -> str:
 
 
 def _lines(field: Field) -> list[str]:
-    notes = [_type(field)]
+    notes = [_type(field) + _default(field)]
     notes += (
         ["required"]
         if field.required and field.name != "*" and field.parent and not field.parent.nullable
         else []
     )
-    notes += [f"default {compact(field.default)}"] if field.default not in (None, [], {}) else []
     notes += ["read-only"] if field.system_only else [f"needs {gate.requires}" for gate in field.gates]
     if (union := field.parent) and union.tag and field is not union.tag:
         tags = [str(tag) for tag, members in union.variants.items() if members.get(field.name) is field]
         notes.append(f"if {union.tag.name}={'|'.join(tags)}")
     about = " ".join(filter(None, [field.description, *(f"({word})" for word in field.aliases)]))
     own = f"{field.path.replace('*', 'N')}: {', '.join(notes)}" + (
-        f" - {clipped(about, 200)}" if about else ""
+        f" # {clipped(about, 200)}" if about else ""
     )
     inner = field.item.leaves() if field.item and field.item.kind == "object" else ()
     return [own, *(line for child in inner for line in _lines(child))]
+
+
+def _default(field: Field) -> str:
+    if field.default in (None, [], {}):
+        return ""
+    if field.format == "time":
+        return f" = {in_words(field, field.default)}"
+    plain = isinstance(field.default, str) and (field.kind == "choice" or field.format)
+    return f" = {field.default if plain else compact(field.default)}"
 
 
 def _type(field: Field) -> str:
