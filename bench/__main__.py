@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from bench import growth, report, targets, workload
-from bench.processes import OFFLINE, ROOT
+from bench.processes import ROOT
 
 PARTS = ("workload", "prompts", "taps", "reads", "imports", "streams", "growth")
 
@@ -59,7 +59,6 @@ async def measure(given: argparse.Namespace) -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    os.environ.update(OFFLINE)
     options = arguments()
     figures = asyncio.run(measure(options))
     print("\n\n".join(figures.values()))

@@ -14,7 +14,7 @@ from confiqure.chat.conversation import Conversation
 
 def build(cases: str, folder: str, model_url: str, today: str) -> FastAPI:
     _stop_the_calendar(datetime.fromisoformat(today))
-    os.environ["OPENAI_BASE_URL"] = model_url
+    os.environ.update(OPENAI_BASE_URL=model_url, OPENAI_API_KEY="stand-in")
     classes = {name: cq.config(end=f"/{name}")(cls) for name, cls in classes_in(Path(cases)).items()}
     app = cq.App(classes.values(), model="openai-chat:stand-in", database=f"sqlite:///{folder}/ours.db")
     site, conversations = FastAPI(), dict[str, Conversation]()

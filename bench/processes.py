@@ -1,7 +1,6 @@
 """Each server runs in a process of its own, on loopback, so that its CPU time is its alone."""
 
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -16,7 +15,6 @@ import httpx
 import uvicorn
 
 ROOT = Path(__file__).parent.parent
-OFFLINE = {"PYDANTIC_AI_NO_VERSION_CHECK": "1", "LANGSMITH_TRACING": "false", "OPENAI_API_KEY": "stand-in"}
 CPU_PATH = "/bench/cpu"
 
 
@@ -50,7 +48,7 @@ def serving(module: str, **arguments: object) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0), backlog=2048) as listening:
         number, url = listening.fileno(), f"http://127.0.0.1:{listening.getsockname()[1]}"
         command = [sys.executable, "-m", __name__, module, str(number), json.dumps(arguments, default=str)]
-        process = subprocess.Popen(command, pass_fds=[number], cwd=ROOT, env=os.environ | OFFLINE)
+        process = subprocess.Popen(command, pass_fds=[number], cwd=ROOT)
     try:
         yield Server(url, process.pid)
     finally:

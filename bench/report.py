@@ -33,8 +33,10 @@ def machine(load: float) -> str:
 
 
 def contenders(results: dict[str, Counter]) -> str:
-    head = "per turn|calls|prompt tokens|output tokens|mean wait|median wait|CPU|wrong|incomplete".split("|")
-    return table(head, [[name, *_per_turn(means)] for name, means in results.items()])
+    head = ["per turn", "calls", "prompt tokens", "output tokens", "mean wait", "median wait", "CPU"]
+    return table(
+        [*head, "wrong", "incomplete"], [[name, *_per_turn(means)] for name, means in results.items()]
+    )
 
 
 def _per_turn(m: Counter) -> list[str]:

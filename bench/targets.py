@@ -42,7 +42,7 @@ def _database() -> Iterator[str]:
 
 @contextmanager
 def _shop() -> Iterator[tuple[cq.App, Server]]:
-    """The server has a model's adapter loaded, as most would, and never calls it. The app mints its tokens."""
+    """The server has a model's adapter loaded, as most would. The app only mints its tokens."""
     with _database() as database, serving("bench.standin") as standin:
         app = shop.build(database)
         app.token(user="first", end="/alerts")

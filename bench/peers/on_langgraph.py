@@ -24,7 +24,7 @@ def _thread(id: str) -> dict:
 class Peer:
     def __init__(self, settings: dict[str, Settings], file: str, model_url: str) -> None:
         self.settings, self.file = settings, file
-        self.model = ChatOpenAI(model="stand-in", base_url=model_url, stream_usage=True)
+        self.model = ChatOpenAI(model="stand-in", base_url=model_url, api_key="stand-in", stream_usage=True)
 
     async def open(self) -> None:
         self.saver = AsyncSqliteSaver(await aiosqlite.connect(self.file))

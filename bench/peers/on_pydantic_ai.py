@@ -1,4 +1,4 @@
-"""On Pydantic AI. It has no store of its own, so each chat is one SQLite row, committed as durably as ours."""
+"""On Pydantic AI. It has no store, so each chat is one SQLite row, committed as durably as ours."""
 
 import json
 import sqlite3
@@ -26,7 +26,7 @@ class Chat:
 class Peer:
     def __init__(self, settings: dict[str, Settings], file: str, model_url: str) -> None:
         self.settings, self.lock = settings, Lock()
-        self.model = OpenAIChatModel("stand-in", provider=OpenAIProvider(model_url))
+        self.model = OpenAIChatModel("stand-in", provider=OpenAIProvider(model_url, "stand-in"))
         self.db = sqlite3.connect(file, check_same_thread=False, isolation_level=None)
 
     async def open(self) -> None:

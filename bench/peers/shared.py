@@ -42,9 +42,9 @@ class Settings:
 
     def instructions(self, record: dict) -> str:
         return (
-            f"You help the user set up {self.cls.__name__}. {self.cls.__doc__ or ''} Call update_settings with "
-            "only the fields that they ask to change, then reply in one short sentence. If unclear, ask. "
-            f"Today is {self.today}. The settings now: {json.dumps(record)}"
+            f"You help the user set up {self.cls.__name__}. {self.cls.__doc__ or ''} Call update_settings "
+            "with only the fields that they ask to change, then reply in one short sentence. "
+            f"If unclear, ask. Today is {self.today}. The settings now: {json.dumps(record)}"
         )
 
     def tuned_message(self, record: dict, text: str) -> str:
