@@ -4,8 +4,23 @@
   if (customElements.get("confiqure-chat")) return;
   const source = /** @type {HTMLScriptElement | null} */ (document.currentScript)?.src;
   const home = new URL(".", source || location.href).href;
-  /** Calls under way in this page, which a newly loaded frame must leave alone. */
-  const running = new Set();
+  /** The calls that this page has taken. A newly loaded frame must leave them alone. */
+  const taken = new Set();
+
+  /** Takes a call for as long as this page lives, unless a copy of its tab has. @param {string} id */
+  const take = (id) =>
+    new Promise((resolve) => {
+      if (taken.has(id)) return resolve(false);
+      taken.add(id);
+      const hold = (/** @type {unknown} */ lock) => (resolve(lock), lock && new Promise(() => {}));
+      navigator.locks?.request(id, { ifAvailable: true }, hold).catch(resolve) ?? resolve(true);
+    });
+
+  async function takenAnywhere() {
+    const locks = await navigator.locks?.query().catch(() => {});
+    const names = (locks?.held ?? []).map((lock) => `${lock.name}`);
+    return [...taken, ...names.filter((name) => name.startsWith("confiqure:"))];
+  }
 
   /** The id that lets this tab resume its conversation. */
   function tab() {
@@ -65,7 +80,7 @@
     const frame = document.createElement("iframe");
     const notice = document.createElement("p");
     const events = new EventTarget();
-    /** @type {Map<number, {id: string, abort: AbortController, reply?: object}>} */
+    /** @type {Map<number, {abort: AbortController, reply?: object}>} */
     const calls = new Map();
     /** @type {(result: confiqure.Submission | null) => void} */ let resolve;
     /** @type {(error: unknown) => void} */ let reject;
@@ -98,11 +113,11 @@
 
     /** @param {any} call */
     async function runTool({ conversationId, sessionId, toolName, input, timeoutMs }) {
-      if (calls.has(sessionId)) return;
-      const call = { id: `${conversationId}:${sessionId}`, abort: new AbortController(), reply: undefined };
+      if (!(await take(`confiqure:${conversationId}:${sessionId}`))) return;
+      const call = { abort: new AbortController(), reply: undefined };
       const { signal } = call.abort;
       calls.set(sessionId, call);
-      running.add(call.id);
+
       const limit = Math.min(options.toolTimeoutMs || Infinity, timeoutMs, 2 ** 31 - 1);
       const timer = setTimeout(() => call.abort.abort(new Error("It took too long.")), limit);
       /** @param {string} message */
@@ -111,10 +126,11 @@
       try {
         const handler = options.tools?.[toolName];
         if (!handler) throw new Error(`This page has no handler for ${toolName}.`);
-        const aborted = new Promise((_, no) => signal.addEventListener("abort", () => no(signal.reason)));
-        reply = plain({
-          result: (await Promise.race([aborted, handler(input, { progress, signal })])) ?? null,
+        const result = await new Promise((done, failed) => {
+          signal.addEventListener("abort", () => failed(signal.reason));
+          Promise.resolve(handler(input, { progress, signal })).then(done, failed);
         });
+        reply = plain({ result: result ?? null });
       } catch (error) {
         reply = { error: String(/** @type {Error} */ (error)?.message || error) };
       }
@@ -139,9 +155,11 @@
       },
       resize: ({ height }) => options.autoResize && (frame.style.height = `min(${+height}px, 90vh)`),
       tool: runTool,
-      "tool-abort": ({ sessionId }) => calls.get(sessionId)?.abort.abort(new Error("It was cancelled.")),
+      "tool-abort"({ sessionId }) {
+        const call = calls.get(sessionId);
+        if (!call?.reply) call?.abort.abort(new Error("It was cancelled."));
+      },
       "tool-result-ack"({ sessionId }) {
-        running.delete(calls.get(sessionId)?.id);
         calls.delete(sessionId);
         if (destroyed && !calls.size) remove();
       },
@@ -196,7 +214,8 @@
 
     frame.title = options.title ?? "Setup chat";
     frame.style.cssText = "display:block;width:100%;height:100%;min-height:420px;border:0";
-    frame.onload = () => post("token-refresh", { token, running: [...running], courier: destroyed });
+    frame.onload = async () =>
+      post("token-refresh", { running: await takenAnywhere(), token, courier: destroyed });
     notice.role = "alert";
     notice.textContent = "The chat could not be loaded. Please try again later.";
     notice.style.cssText = "margin:0;padding:3em 1.5em;text-align:center";

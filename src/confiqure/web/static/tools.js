@@ -41,30 +41,25 @@ export function trackCall(event, isNew) {
     }
 }
 
-/** Runs `work` unless a copy of this tab is at it. The lock lasts as long as the page.
- * @param {string} name @param {() => void} work */
-function alone(name, work) {
-  if (!navigator.locks) return work();
-  navigator.locks.request(name, () => (work(), new Promise(() => {}))).catch(work);
-}
-
 /** Hands the open calls to the host page.
  * @param {Conversation} conversation @param {(card: Card<"browser_tool">) => void} show */
 export function startCalls({ id, user }, show) {
   for (const [sessionId, call] of calls) {
     const { card, cause, old, taken } = call;
     show(card);
-    if (taken || !ownInputs.has(cause) || loader.courier || loader.running.includes(`${id}:${sessionId}`))
+    if (
+      taken ||
+      !ownInputs.has(cause) ||
+      loader.courier ||
+      loader.running.includes(`confiqure:${id}:${sessionId}`)
+    )
       continue;
     call.taken = true;
-    alone(`confiqure:${card.id}`, () => {
-      if (!calls.has(sessionId)) return;
-      if (parent === window) return deliver(sessionId, { error: t("This works only inside the app.") });
-      if (old && !card.idempotent) return deliver(sessionId, { error: "outcome_unknown" });
-      const { tool: toolName, input, timeoutMs } = card;
-      const context = { conversationId: id, endUserHandle: user, workspaceKey: workspace };
-      tell("tool", { sessionId, toolName, input, timeoutMs, ...context });
-    });
+    const { tool: toolName, input, timeoutMs } = card;
+    const context = { conversationId: id, endUserHandle: user, workspaceKey: workspace };
+    if (parent === window) deliver(sessionId, { error: t("This works only inside the app.") });
+    else if (old && !card.idempotent) deliver(sessionId, { error: "outcome_unknown" });
+    else tell("tool", { sessionId, toolName, input, timeoutMs, ...context });
   }
 }
 
