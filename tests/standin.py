@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server that plays back what a test gives it. It says nothing of any model's quality."""
+"""An OpenAI-compatible server that plays back what a test gives it. It shows no model's quality."""
 
 import asyncio
 import json
@@ -58,7 +58,8 @@ def _pieces(text):
 
 
 def _chunk(**parts):
-    return f"data: {json.dumps({'id': 'c', 'object': 'chat.completion.chunk', 'created': 1, 'model': 'm', **parts})}\n\n"
+    chunk = {"id": "c", "object": "chat.completion.chunk", "created": 1, "model": "m", **parts}
+    return f"data: {json.dumps(chunk)}\n\n"
 
 
 def _unpaired(messages):

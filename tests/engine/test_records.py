@@ -45,9 +45,21 @@ async def test_a_draft_is_kept_but_never_read(make_app):
 
 @pytest.mark.parametrize(
     "values",
-    [{"retries": 11}, {"retries": True}, {"nope": 1}, {"budget": "abc"}, {"budget": "1.234"}, {"budget": "NaN"},
-     {"sms": True}, {"email": None}, {"topics": ["x"]}, {"renews_on": "20300101"}, {"": {}}, {"topics.5": "orders"}],
-)  # fmt: skip
+    [
+        {"retries": 11},
+        {"retries": True},
+        {"nope": 1},
+        {"budget": "abc"},
+        {"budget": "1.234"},
+        {"budget": "NaN"},
+        {"sms": True},
+        {"email": None},
+        {"topics": ["x"]},
+        {"renews_on": "20300101"},
+        {"": {}},
+        {"topics.5": "orders"},
+    ],
+)
 async def test_a_refused_host_write_changes_nothing(make_app, values):
     app = await make_app([Alerts])
     await app.update(Alerts, ALERTS, **WHO)

@@ -225,9 +225,14 @@ async def test_waiting_for_a_person_does_not_use_up_the_timeout(start):
 
 @pytest.mark.parametrize(
     ("outcome", "told"),
-    [({"stars": 9}, "refused"), ("five", "refused"), ({}, "refused"), (cq.ToolError("Site is down."), "Site is down."),
-     (RuntimeError("internal hunter-22"), "It failed.")],
-)  # fmt: skip
+    [
+        ({"stars": 9}, "refused"),
+        ("five", "refused"),
+        ({}, "refused"),
+        (cq.ToolError("Site is down."), "Site is down."),
+        (RuntimeError("internal hunter-22"), "It failed."),
+    ],
+)
 async def test_a_bad_outcome_leaves_the_record_as_it_was(start, caplog, outcome, told):
     @cq.tool("Rate.", writes="rating", skip_permission=True)
     def rate():

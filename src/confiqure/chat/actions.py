@@ -33,8 +33,9 @@ class Action(BaseModel):
     model_config = ConfigDict(strict=True)
 
     action: Literal[
-        "edit", "ask", "pick", "skip", "tour", "show", "menu", "resume", "help", "undo", "discard", "retry", "finish",
-        "new_record", "open_record", "find_records", "delete_records", "open_endpoint", "endpoints", "run_tool",
+        "edit", "ask", "pick", "skip", "tour", "show", "menu", "resume", "help", "undo", "discard", "retry",
+        "finish", "new_record", "open_record", "find_records", "delete_records", "open_endpoint", "endpoints",
+        "run_tool",
     ]  # fmt: skip
     path: Short = ""
     value: JsonValue = None
@@ -157,7 +158,8 @@ async def show(step: Step, action: Action) -> None:
 def help_text(step: Step, action: Action) -> None:
     step.tell(
         say(
-            "Tell me what to change in your own words, or use the buttons. You can also say “show my settings”, “skip”, “undo” or “finish”."
+            "Tell me what to change in your own words, or use the buttons. "
+            "You can also say “show my settings”, “skip”, “undo” or “finish”."
         )
     )
     step.stay()

@@ -81,7 +81,7 @@ def _applies(step: Step, place: Place) -> bool:
 
 
 async def _follow(step: Step, path: str | None, needed: bool = False, behind: tuple[str, ...] = ()) -> bool:
-    """Ask for a field, or else for what stands before it: a gate's prerequisite, or the tool that fills it."""
+    """Ask for a field, or else for what stands before it: a gate's prerequisite, or its tool."""
     place = step.place(path) if path and path not in behind else None
     if place is None:
         return False

@@ -136,7 +136,7 @@ async def _update(step: Step, arguments: Json) -> Result:
         if outcome.rejections:
             saved = [change.place.path for change in outcome.changes]
             rejected = [{"path": r.path, "reason": r.reason} for r in outcome.rejections[:20]]
-            advice = "Correct a write only if you misread the user; otherwise reply briefly why not, with writes []."
+            advice = "Correct a write only if you misread the user; else say why not, with writes []."
             result.text = compact({"saved": saved, "rejected": rejected, "next": advice})
     full = effective(step.playbook.root, step.values)
     clearing = [

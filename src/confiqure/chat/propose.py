@@ -1,4 +1,4 @@
-"""Reading a model's `update_config` call, and asking for one outside a conversation, as `confiqure eval` does."""
+"""Reading a model's `update_config` call, and asking for one on its own, as `confiqure eval` does."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from confiqure.chat.commands import fixed_command
+from confiqure.chat.phrasebook import fixed_command
 from confiqure.chat.step import Step
 from confiqure.rules.masking import HIDDEN, ODD_WORD, mask_typed
 

@@ -114,7 +114,7 @@ class Chat:
         return await self._settled(lambda event: event.get("cause") == cause)
 
     async def answer(self, card_id: str, value: Any = None, *, error: str | None = None) -> Turn:
-        """`value` is True or False, a secret's text, a field's value, an option's value or a tool's result."""
+        """`value` is True or False, a secret's text, a field's or option's value, or a tool's result."""
         self._before_use()
         cause, _ = await self._conversation.answer(card_id, dump(value), error)
         start = len(self._unread)

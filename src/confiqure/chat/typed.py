@@ -8,7 +8,8 @@ import re
 from confiqure.chat import editing
 from confiqure.chat.actions import Action, perform
 from confiqure.chat.answers import answer, give_argument
-from confiqure.chat.commands import command, trimmed
+from confiqure.chat.commands import command
+from confiqure.chat.phrasebook import trimmed
 from confiqure.chat.questions import ask_which, explanation
 from confiqure.chat.screening import is_question
 from confiqure.chat.step import Step, button
@@ -36,8 +37,8 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     try:
         if not for_model and await _pressed(step, text):
             return
-        if found := await command(step, text):
-            action, text = found
+        if action := await command(step, text):
+            text = str(action.value or "")
             await perform(step, action)
             if not text or step.record.state != "new":
                 return

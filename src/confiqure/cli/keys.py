@@ -12,7 +12,7 @@ from confiqure.errors import DefinitionError
 
 
 def rotate_key(database: DatabaseUrl = None) -> None:
-    """Encrypt every secret anew, under CONFIQURE_NEW_SECRET_KEY or a new key file. Then restart the engine."""
+    """Encrypt every secret anew, under CONFIQURE_NEW_SECRET_KEY or a new key file."""
     from confiqure.store.store import Store
     from confiqure.store.vault import Vault, key_file, write_key
 

@@ -16,7 +16,7 @@ import typer
 from rich.pretty import pretty_repr
 
 from confiqure.app import App
-from confiqure.chat.commands import fixed_command
+from confiqure.chat.phrasebook import fixed_command
 from confiqure.chat.session import Card, Chat, Turn, event_text
 from confiqure.declare.manifest import EndpointSpec
 from confiqure.errors import BadInput, Conflict, NeedsRepair

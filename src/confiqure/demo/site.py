@@ -29,7 +29,8 @@ PRODUCTS = [
     {"sku": "FLT-100", "name": "Paper filters, pack of 100", "price": 6.25},
     {"sku": "SCL-300", "name": "Pour-over scale", "price": 39.9},
 ]
-PAGE = '<!doctype html><html lang="en"><title>Marketplace</title><body style="font:18px system-ui;margin:15vh auto;max-width:26em">'
+PAGE = """<!doctype html><html lang="en"><title>Marketplace</title>
+<body style="font: 18px system-ui; margin: 15vh auto; max-width: 26em">"""
 
 
 def create_site(data: Path, base_url: str, model: Any = None) -> FastAPI:
@@ -92,7 +93,8 @@ def create_site(data: Path, base_url: str, model: Any = None) -> FastAPI:
         """Stands in for the marketplace's own sign-in page."""
         if state not in link.waiting:
             raise HTTPException(404, "This sign-in link has expired. Ask the chat for a new one.")
-        return f'{PAGE}<h1>Marketplace</h1><p>Let this shop manage your listings?<p><a href="callback?state={state}">Allow</a>'
+        allow = f'<a href="callback?state={state}">Allow</a>'
+        return f"{PAGE}<h1>Marketplace</h1><p>Let this shop manage your listings?<p>{allow}"
 
     @site.get("/marketplace/callback", response_class=HTMLResponse)
     def signed_in(state: str) -> str:

@@ -116,7 +116,7 @@ class Catalog:
                 needed = [n for n, f in source.asked.items() if f.required and n != "query"]
                 if needed or source.spec.replies_later or not source.spec.server_side:
                     raise DefinitionError(
-                        f"{name}.{field.path}: Choices needs a sync, server-side tool that takes only `query`."
+                        f"{name}.{field.path}: Choices needs a sync, server-side tool of just `query`."
                     )
         for tool in (self._tool(wanted, name) for wanted in playbook.spec.tools):
             for parameter in tool.secrets:

@@ -1,4 +1,4 @@
-"""All that is held about one user or organization: exporting it, erasing it, and letting transcripts expire."""
+"""All that is held about one user or organization: its export, its erasure, and transcripts' expiry."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""For hosts' tests: a strict scripted model, and the `make_app` pytest fixture in `confiqure.testing.fixtures`."""
+"""For hosts' tests: a strict scripted model, and in `fixtures` the `make_app` pytest fixture."""
 
 from confiqure.testing.script import Script, calls, says, updates
 
