@@ -81,7 +81,7 @@ class Conversation:
             )
             return made, False
 
-        engine.warm_up()
+        engine.warm_up(playbook.root)
         conversation_id, resumed = await engine.store.write(start)
         conversation = cls(engine, workspace, actor, playbook.end, conversation_id)
         if not resumed:
@@ -150,16 +150,17 @@ class Conversation:
         """A turn that needs no model, and so commits within its request. Gives its events."""
         store = self.engine.store
 
-        def load(tx: Tx) -> tuple[Step, Row | None]:
-            return self._step(tx), tx.one(tables.inputs, conversation=self.id, id=input_id) if once else None
+        def load(tx: Tx) -> tuple[Step, Row | None, list[Row]]:
+            step = self._step(tx)
+            done = tx.one(tables.inputs, conversation=self.id, id=input_id) if once else None
+            return step, done, conversations.waiting(tx, self.id)
 
-        step, done = await store.read(load)
-        while step.row.lease_until > time.time() and not done:  # a queued turn is running
-            with store.bus.listen(self.id) as listener:
-                await listener.wait(0.05)
-            step, done = await store.read(load)
+        step, done, queue = await store.read(load)
+        while (queue or step.row.lease_until > time.time()) and not done:
+            await self._let_queue_run(step.row)
+            step, done, queue = await store.read(load)
         if done:
-            return []
+            return list(done.body.get("refusals", ()))
         turn.begin(step, input_id)
         step.state.model_asked, step.state.steps = False, 0
         await task(step)
@@ -172,7 +173,8 @@ class Conversation:
             if row.version != step.row.version or row.lease_until > time.time():
                 raise Moved
             if once:
-                tx.insert(tables.inputs, conversation=self.id, id=input_id, seq=None, body={})
+                kept = {"refusals": [event for event in step.events if event["type"] == "rejected"]}
+                tx.insert(tables.inputs, conversation=self.id, id=input_id, seq=None, body=kept)
             if follow_up:
                 body = {"kind": "resume", "cause": input_id, "roles": self.actor.roles}
                 conversations.enqueue(tx, self.id, new_id("resume"), body)
@@ -181,6 +183,14 @@ class Conversation:
 
         await store.write(commit)
         return step.events
+
+    async def _let_queue_run(self, row: Row) -> None:
+        """What was acknowledged earlier goes first, even if a crash left it with nobody, or half done."""
+        if row.lease_until > time.time():
+            with self.engine.store.bus.listen(self.id) as listener:
+                await listener.wait(0.05)
+        else:
+            await asyncio.shield(self.engine.spawn(turn.take_up(self.engine, self.id)))
 
     async def stop(self) -> None:
         await self.engine.store.write(
@@ -198,13 +208,13 @@ class Conversation:
             while until is None or time.time() < until:
                 passing, listener.passing = listener.passing, None
                 while listener.stored:
-                    listener.stored = False
-                    rows = await self.engine.store.read(
-                        partial(conversations.events_after, conversation=self.id, after=after)
-                    )
+                    rows, listener.committed, listener.stored = listener.committed, (), False
+                    if not rows or rows[0][0] != after + 1:
+                        reading = partial(conversations.events_after, conversation=self.id, after=after)
+                        rows = [(row.seq, row.data) for row in await self.engine.store.read(reading)]
                     if rows:
-                        after = rows[-1].seq
-                        yield [(row.seq, row.data) for row in rows]
+                        after = rows[-1][0]
+                        yield list(rows)
                     listener.stored |= len(rows) == conversations.EVENTS_PAGE
                 if passing:
                     yield [(None, passing)]

@@ -8,9 +8,11 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakSet
 
 from confiqure.chat.model import LanguageModel, Reply
 from confiqure.phrases import Translations
+from confiqure.playbook.fields import Field
 from confiqure.reader.read import warm_up
 from confiqure.records.workspace import Actor, Workspace
 from confiqure.store.database import Tx
@@ -31,7 +33,7 @@ class Engine:
     leases: dict[str, str] = field(default_factory=dict)
     """The conversations whose turn runs in this process, each with its lease."""
     tasks: set[asyncio.Task[Any]] = field(default_factory=set)
-    _warm: bool = False
+    _warm: WeakSet[Field] = field(default_factory=WeakSet)
 
     async def may_use_model(self, workspace: Workspace, actor: Actor) -> bool:
         """Asked before each call. When it says no, the chat goes on without the LLM."""
@@ -44,11 +46,11 @@ class Engine:
         """Stands around a turn or a model call, for metrics and spans."""
         return nullcontext()
 
-    def warm_up(self) -> None:
-        """Load the reader while the first user reads the greeting."""
-        if not self._warm:
-            self._warm = True
-            asyncio.get_running_loop().run_in_executor(None, warm_up)
+    def warm_up(self, root: Field) -> None:
+        """Have the reader load, and take in a class, while its first user reads the greeting."""
+        if root not in self._warm:
+            self._warm.add(root)
+            asyncio.get_running_loop().run_in_executor(None, warm_up, root)
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Run apart from the request. What fails here is stored, so a worker takes it up again."""

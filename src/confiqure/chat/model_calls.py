@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -123,7 +124,7 @@ async def _update(step: Step, arguments: Json) -> Result:
     if update.lookup and not update.writes:
         root = step.playbook.root
         fields = [f for f in field_list.leaves_of(root) if f.path.startswith(update.lookup.rstrip("*"))][:40]
-        fields = fields or shortlist(update.lookup, root, 20)
+        fields = fields or await asyncio.to_thread(shortlist, update.lookup, root, 20)
         values = field_list.values_of(root, step.values, fields, step.work.handed)
         return Result(f"{field_list.lines(fields)}\nvalues: {compact(values)}", drop_reply=True)
     if update.new_record and step.playbook.multi and step.record.state != "new":

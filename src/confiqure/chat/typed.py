@@ -48,8 +48,8 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
         return step.tell(str(error))
     if state.form:
         return await _argument(step, text)
-    reading = await asyncio.to_thread(read, text, step.situation())
-    if with_model and (for_model or not reading.settled):
+    reading = Reading() if for_model else await asyncio.to_thread(read, text, step.situation())
+    if with_model and not reading.settled:
         step.consult_model = True
     else:
         await _act_on(step, text, reading)
