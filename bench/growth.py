@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import confiqure as cq
 from bench import shop
 from bench.page import opened
-from bench.processes import ROOT, cpu_seconds, serving
+from bench.processes import ROOT, cpu_seconds, serving, until_idle
 
 ITEMS, RECORDS, TURNS, HANDED = 100, 100, 20, 4900
 REPEATS, ENOUGH_SECONDS = 7, 1.0
@@ -92,6 +92,7 @@ async def _cpu_of(job: Job, door: Door, clock: Callable[[], Awaitable[float]]) -
     """The median of a few runs. A hand-off runs once, since the same data again would change nothing."""
     for _ in range(TURNS * door.scale if job.name.endswith("one more") else 0):
         await _edit("refund_limit")(door)
+    await until_idle(clock)
     times = []
     while len(times) < (1 if job.work is _hand_off else REPEATS) and sum(times[1:]) < ENOUGH_SECONDS:
         before = await clock()

@@ -1,11 +1,12 @@
 """Each server runs in a process of its own, on loopback, so that its CPU time is its alone."""
 
+import asyncio
 import json
 import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -40,6 +41,15 @@ async def _refuse_errors(response: httpx.Response) -> None:
 async def cpu_seconds(client: httpx.AsyncClient) -> float:
     """Of the whole server, with all its threads."""
     return float((await client.get(CPU_PATH)).text)
+
+
+async def until_idle(clock: Callable[[], Awaitable[float]]) -> None:
+    """A first chat has the reader load in the background, which is no part of what is timed next."""
+    for _ in range(200):
+        before = await clock()
+        await asyncio.sleep(0.2)
+        if await clock() - before < 0.01:
+            return
 
 
 @contextmanager

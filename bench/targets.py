@@ -1,25 +1,27 @@
 """The figures that need no peer: prompt growth, taps, reads, import time and many open streams."""
 
 import asyncio
+import gc
 import random
+import sqlite3
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, closing, contextmanager
 from tempfile import TemporaryDirectory
 
+import httpx
 import psutil
 
 import confiqure as cq
 from bench import shop
 from bench.page import Page, opened
-from bench.processes import Server, cpu_seconds, serving
+from bench.processes import Server, cpu_seconds, serving, until_idle
 from confiqure.store import tables
-from confiqure.store.database import new_id
 
-TAPS, READS, IMPORTS = 300, 1000, 5
+TAPS, READS, IMPORTS = 300, 1000, 3
 OWNERS = (1_000, 100_000, 1_000_000)
 STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 20
 FOR_THE_MODEL = "what would a shop like mine pick for refunds?"
@@ -42,11 +44,12 @@ def _database() -> Iterator[str]:
 
 @contextmanager
 def _shop() -> Iterator[tuple[cq.App, Server]]:
-    """The server has a model's adapter loaded, as most would. The app only mints its tokens."""
+    """The server has a model, as most would. The app only mints its tokens."""
     with _database() as database, serving("bench.standin") as standin:
+        httpx.put(f"{standin.url}/ours/label", json={"user": FOR_THE_MODEL, "writes": {}}, timeout=180)
         app = shop.build(database)
         app.token(user="first", end="/alerts")
-        with serving("bench.shop", database=database, model_url=standin.url) as server:
+        with serving("bench.shop", database=database, model_url=f"{standin.url}/ours/v1") as server:
             yield app, server
 
 
@@ -84,7 +87,7 @@ async def taps() -> dict[str, float]:
                 await page.post(route, **body)
                 return await cpu_seconds(client) - before
 
-            await page.say("set the order limit to 5")  # so that the reader has finished loading
+            await until_idle(lambda: cpu_seconds(client))
             for number in range(TAPS):
                 edit = {"action": "edit", "path": "order_limit", "value": number}
                 edits.append(await timed("actions", id=f"edit-{number}", **edit))
@@ -93,21 +96,27 @@ async def taps() -> dict[str, float]:
     return {"form edit": statistics.mean(edits[10:]), "tap": statistics.mean(cards[10:])}
 
 
+def _copy_the_record(database: str, start: int, stop: int) -> None:
+    """To the users from u`start` on. A million calls of `app.update` would take most of an hour."""
+    own = {"key": "printf('cq_%032d', n)", "user": "'u' || n"}
+    names = [column.name for column in tables.records.columns]
+    with closing(sqlite3.connect(database.removeprefix("sqlite:///"))) as connection, connection:
+        connection.execute(
+            "WITH RECURSIVE numbers(n) AS (SELECT ? UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < ?) "
+            f"INSERT INTO cq_records ({', '.join(names)}) SELECT {', '.join(own.get(n, n) for n in names)} "
+            "FROM (SELECT * FROM cq_records LIMIT 1) CROSS JOIN numbers",
+            (start, stop),
+        )
+
+
 async def reads() -> dict[int, float]:
     """The median seconds of `app.get` for a random owner, by how many there are."""
     found, held, pick = {}, 0, random.Random(1)
     with _database() as database:
         async with shop.build(database) as app:
             await app.update("/alerts", {"order_limit": 5, "order_email": "ops@example.com"}, user="first")
-            store = app._store.database
-            row = store.read_now(lambda tx: tx.one(tables.records, user="first"))._asdict()
             for owners in OWNERS:
-                with store.transaction() as tx:
-                    for start in range(held, owners, 1000):
-                        users = range(start, start + 1000)
-                        tx.insert(
-                            tables.records, *(row | {"key": new_id("cq"), "user": f"u{n}"} for n in users)
-                        )
+                _copy_the_record(database, held, owners)
                 held, times = owners, []
                 for _ in range(READS):
                     user, began = f"u{pick.randrange(owners)}", time.perf_counter()
@@ -126,7 +135,7 @@ def imports() -> dict[str, float]:
         timed = f"import time\nbegan = time.process_time()\n{code}\nprint(time.process_time() - began)"
         return float(subprocess.check_output([sys.executable, "-c", timed]))
 
-    pairs = [(once(DECLARING), once(PEER_IMPORT)) for _ in range(IMPORTS)]
+    pairs = [(once(DECLARING), once(PEER_IMPORT)) for _ in range(IMPORTS + 1)][1:]  # the first compiles
     return dict(zip(("ours", "peer"), map(statistics.median, zip(*pairs, strict=True)), strict=True))
 
 
@@ -144,7 +153,8 @@ async def streams() -> dict[str, float]:
                 client = await stack.enter_async_context(server.client())
                 token = app.token(user=f"u{number}", end="/alerts")
                 pages.append(await stack.enter_async_context(opened(client, token)))
-            await pages[0].say("set the order limit to 5")  # so that the reader's memory counts
+            await pages[0].say(FOR_THE_MODEL)  # so that the memory of the reader and the adapter counts
+            gc.freeze()  # the pauses of a thousand clients in one process are not the server's
             before, start = await cpu_seconds(client), time.perf_counter()
             for number in range(TAPS_A_SECOND * SECONDS):
                 due = start + number / TAPS_A_SECOND
