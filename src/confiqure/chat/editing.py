@@ -50,7 +50,9 @@ async def weigh(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
         source = ChoiceSource(step.workspace, step.actor, record)
         return await source.member(field, value, searched.body["queries"] if searched else ())
 
-    seen = step.seen.get(step.state.key or step.state.end)
+    # A tool's result does not rest on what this turn read, and the tool will not be run for it again.
+    is_result = route in ("tool", "override", "browser_tool")
+    seen = None if is_result else step.seen.get(step.state.key or step.state.end)
     proposal = Proposal(writes, route, work.pending, seen, None if route in ("tool", "override") else member)
     return await prepare(step.store, step.workspace, step.actor, record, proposal)
 
