@@ -46,8 +46,9 @@ async def test_a_click_on_the_exact_wording_is_recorded_and_announced(app, shop)
     assert (await chat.answer(card.id, True)).changes == {"terms": True}
     (row,) = await app.consents(**ACME)
     assert row == {
-        **ACME, "at": row["at"], "consent": "site-access", "decision": "accepted", "text": TERMS, "end": "/suppliers",
-        "hash": hashlib.sha256(TERMS.encode()).hexdigest(), "record": key, "path": "terms", "conversation": chat.id,
+        **ACME, "at": row["at"], "consent": "site-access", "decision": "accepted", "text": TERMS,
+        "end": "/suppliers", "hash": hashlib.sha256(TERMS.encode()).hexdigest(), "record": key,
+        "path": "terms", "conversation": chat.id,
     }  # fmt: skip
     decided = await eventually(lambda: [event for event in shop.events if event.type == "consent.decided"])
     assert decided[0].keys == [key]

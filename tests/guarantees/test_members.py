@@ -87,7 +87,8 @@ async def test_undo_steps_back_and_history_says_who_did_what(app):
     assert await app.get(Supplier, key=key, **ACME) == Supplier(name="Bolt", low=5)
     history = await app.history(Supplier, key=key, **ACME)
     assert [(r["number"], r["user"], r["route"]) for r in history] == [
-        (1, "ann", "host"), (2, "ann", "tap"), (3, "ann", "tap"), (4, "bob", "tap"), (5, "ann", "undo"), (6, "ann", "undo"),
+        (1, "ann", "host"), (2, "ann", "tap"), (3, "ann", "tap"), (4, "bob", "tap"), (5, "ann", "undo"),
+        (6, "ann", "undo"),
     ]  # fmt: skip
     assert history[2]["changes"] == [{"path": "memo", "old": "one", "new": "two"}]
 

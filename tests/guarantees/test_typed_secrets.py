@@ -11,9 +11,10 @@ from tests.support import both_databases, card_of
 TOLD = [
     "my password is X", "PASSWORD IS X", "password: X", "pwd=X", "my password's X", "my password  is\nX",
     "my new password is: X", "change my password to X", "set the password as X", "the password I use is X",
-    "password for the supplier portal login page is X", '{"password": "X"}', "password -> X", "SMTP_PASSWORD=X",
-    "the api key is X", "client secret: X", "X is my password", "mein Passwort ist X", "mi contraseña es X",
-    "the password is X, please save it", "https://ann:X@site.test/login", "the licence is X",
+    "password for the supplier portal login page is X", '{"password": "X"}', "password -> X",
+    "SMTP_PASSWORD=X", "the api key is X", "client secret: X", "X is my password", "mein Passwort ist X",
+    "mi contraseña es X", "the password is X, please save it", "https://ann:X@site.test/login",
+    "the licence is X",
 ]  # fmt: skip
 HINTED = [
     "use password X",
@@ -32,17 +33,19 @@ SHAPES = [
     "-----BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----",
 ]
 TALK = [
-    "set the minimum password length to 12", "require a password change every 90 days", "I forgot my password",
-    "where do I enter the password?", "what is my password?", "is the password encrypted?", "change my password",
-    "the password is wrong", "the password is encrypted, right?", "the password was rejected by the site",
-    "password is case sensitive", "set require password to true", "require password: yes", "set auth to api key",
-    "I want to change the password to something else", "I need the password to log in", "pin the announcement",
-    "send the password to admin@example.com", "set password reset emails to help@example.com",
-    "set the password to never expire", "the password should be at least 12 characters",
-    "password should be 12 characters", "rotate the api key every 30 days", "the api key is sent as a header",
-    "set the token lifetime to 3600", "the token is valid for 30d", "set max tokens to 4096",
-    "the secret santa budget is 25", "pass the order to warehouse7", "set sku to sk-1234",
-    "post to the task-management-board-2027 channel", "password reset link to https://shop.test/reset2",
+    "set the minimum password length to 12", "require a password change every 90 days",
+    "I forgot my password", "where do I enter the password?", "what is my password?",
+    "is the password encrypted?", "change my password", "the password is wrong",
+    "the password is encrypted, right?", "the password was rejected by the site",
+    "password is case sensitive", "set require password to true", "require password: yes",
+    "set auth to api key", "I want to change the password to something else", "I need the password to log in",
+    "pin the announcement", "send the password to admin@example.com",
+    "set password reset emails to help@example.com", "set the password to never expire",
+    "the password should be at least 12 characters", "password should be 12 characters",
+    "rotate the api key every 30 days", "the api key is sent as a header", "set the token lifetime to 3600",
+    "the token is valid for 30d", "set max tokens to 4096", "the secret santa budget is 25",
+    "pass the order to warehouse7", "set sku to sk-1234", "post to the task-management-board-2027 channel",
+    "password reset link to https://shop.test/reset2",
 ]  # fmt: skip
 
 
