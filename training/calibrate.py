@@ -26,7 +26,7 @@ from training.corpus import Sample
 from training.data import situation_of
 
 PARTS = 5
-MOST = {"wrong": 0.9, "bad_offer": 9.0, "settled_badly": 1.2}
+MOST = {"wrong": 0.8, "bad_offer": 9.0, "settled_badly": 1.2}
 """Percent of held-out turns, in each source. A little under the targets, for sampling error."""
 RISING = {"belief", "changed", "action_share", "value_chance", "own_margin", "rival_margin", "field_margin"}
 RISING |= {"lead", "near_lead", "able_lead", "able_title_lead", "score", "near_title", "membership", "asked"}
@@ -44,7 +44,16 @@ RISING |= {
     "named",
 }
 FALLING = {"rival", "unread", "unsure", "hedges", "near_hedges", "question", "near_question", "retracted"}
-FALLING |= {"idle_changed", "unread_values", "idle_words", "able_asked", "out_of_bounds", "set_aside"}
+FALLING |= {
+    "items_left_out",
+    "items_unread",
+    "idle_changed",
+    "unread_values",
+    "idle_words",
+    "able_asked",
+    "out_of_bounds",
+    "set_aside",
+}
 
 
 @dataclass
@@ -86,7 +95,8 @@ def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Js
         "objective": "binary",
         "num_leaves": leaves,
         "max_depth": 6,
-        "learning_rate": 0.04,
+        "learning_rate": 0.06,
+        "extra_trees": True,
         "min_data_in_leaf": 25,
         "feature_fraction": 0.35,
         "bagging_fraction": 0.8,
@@ -117,7 +127,7 @@ def _flatten(node: Json, saved: Json) -> int:
 
 def _fit_candidates(turns: list[Turn]) -> Json:
     rows = [row for turn in turns for row in turn.weighed.features]
-    return fit(rows, [label for turn in turns for label in turn.labels], 400, 20)
+    return fit(rows, [label for turn in turns for label in turn.labels], 600, 20)
 
 
 def _as_writes(pairs: list[tuple[Any, float]], least: float = 0) -> Json:
@@ -187,7 +197,7 @@ def _fit_turns(chosen: list[tuple[Turn, Choice]]) -> tuple[list[float], Json]:
 
     def fitted(without: int) -> Json:
         kept = [i for i in rows if chosen[i][0].part != without]
-        return fit([rows[i] for i in kept], [exact[i] for i in kept], 120, 6)
+        return fit([rows[i] for i in kept], [exact[i] for i in kept], 200, 6)
 
     forests = [Forest(fitted(part)) for part in range(PARTS)]
     whole = [forests[t.part].chances([rows[i]])[0] if i in rows else 0 for i, (t, _) in enumerate(chosen)]

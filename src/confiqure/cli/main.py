@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from confiqure.cli import chat, check, demo, keys, operate, phrases, project, scaffold, serve, versions
+from confiqure.cli import chat, check, demo, evaluate, keys, operate, phrases, project, scaffold, serve, versions
 from confiqure.errors import ConfiqureError
 
 cli = typer.Typer(
@@ -18,6 +18,7 @@ cli = typer.Typer(
 cli.command()(demo.demo)
 cli.command()(check.check)
 cli.command()(chat.chat)
+cli.command("eval")(evaluate.evaluate)
 cli.command()(keys.rotate_key)
 cli.command()(phrases.phrases)
 for command in (

@@ -27,11 +27,14 @@ FILLER = vocabulary(
 )
 JOINERS = vocabulary("and n plus also both or")
 EVERYTHING = re.compile(r"(?:all|everything|all of (?:them|those|the above)|every one|both)(?: please)?")
+ALL_BUT = re.compile(
+    r"(?:all|every(?:thing| ?day| ?one)?)(?: of them)? (?:but|except|apart from) (.{1,200})", re.I
+)
 NOTHING = re.compile(
     r"(?:none|nothing|none of (?:them|those)|neither|nobody|no one|empty)(?: please| thanks)?"
 )
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|'(.+?)'|‘(.+?)’|`([^`]+)`)(?!\w)""", re.S)
-SEPARATOR = re.compile(r"\s*(?:[,;\n]\s*(?:and\s)?|\sand\s|\s&\s)\s*", re.I)
+SEPARATOR = re.compile(r" ?(?:[,;\n]\s*(?:and\s)?|\sand\s|\s&\s)\s*", re.I)
 
 
 def tidy(text: str) -> str:
@@ -116,6 +119,9 @@ def read_items(text: str, field: Field, situation: Situation) -> list[Any] | Non
         if len(pieces) > 1 and re.search("[,;]", text):
             pieces[-1:] = re.split(r"(?i)(?:^|\s)and\s", pieces[-1], maxsplit=1)
         return list(dict.fromkeys(unquoted(piece.strip()) for piece in pieces if piece.strip())) or None
+    if item.choices and (excepted := ALL_BUT.fullmatch(text)):
+        left_out = read_items(excepted[1], field, situation)
+        return left_out and [member for member in item.choices if member not in left_out]
     items: list[Any] = []
     for line in tidy(text).splitlines() if len(text) < 2000 else re.split(r"[,;\n]", tidy(text))[:1000]:
         finds = items_in(field, line[:2000], situation, [], True)

@@ -26,9 +26,12 @@ BY_PLACE = re.compile(
 )
 DAY_RANGE = re.compile(
     rf"\b({one_of(WEEKDAY)}) ?(?:-|–|to|through|thru|till|until) ?({one_of(WEEKDAY)})\b"
-    r"|\b(week ?days?|work ?days|business days|working days)\b|\b(weekends?)\b",
+    r"|\b(week ?days?|work ?days|business days|working days)\b"
+    r"|\b(weekends?)\b|\b(every ?day|daily|all week)\b",
     re.I,
 )
+GROUPS_OF_DAYS = {3: (0, 4), 4: (5, 6), 5: (0, 6)}
+"""The first and last day that each of those groups stands for."""
 
 
 @functools.lru_cache(maxsize=8192)
@@ -127,8 +130,6 @@ def day_ranges(field: Field, text: str) -> Iterator[Found]:
     if None in days:
         return
     for match in DAY_RANGE.finditer(text):
-        ends = (
-            (0, 4) if match[3] else (5, 6) if match[4] else [WEEKDAY[fold(day)] for day in match.groups()[:2]]
-        )
+        ends = GROUPS_OF_DAYS.get(match.lastindex or 0) or [WEEKDAY[fold(day)] for day in match.groups()[:2]]
         numbers = [(ends[0] + step) % 7 for step in range((ends[1] - ends[0]) % 7 + 1)]
         yield Found(*match.span(), (tuple(days[n] for n in numbers if n in days),))

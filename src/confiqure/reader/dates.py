@@ -28,7 +28,7 @@ YEAR = (
     r"(?:,? (?:of )?(?P<year>(?:19|2[01])[0-9]{2}|'[0-9]{2}|(?:next|this|last) year)"
     r"|(?<=[a-z])-(?P<yy>[0-9]{2,4})|-(?P<yyyy>20[0-9]{2}))?"
 )
-ON_WEEKDAY = rf"(?:{one_of(WEEKDAY)},? )?(?:the )?"
+ON_WEEKDAY = rf"(?:(?P<on>{one_of(WEEKDAY)}),? )?(?:the )?"
 UNTIL = r" ?(?:-|–|to|until|till|through|thru) ?"
 RECENT = timedelta(days=45)
 """A date with no year that passed this recently may be meant as well as the next one."""
@@ -71,8 +71,11 @@ class Calendar:
                 part = {name: (found or "").lower() for name, found in match.groupdict().items()}
                 with suppress(ValueError, OverflowError, KeyError):
                     days = read(part)
+                    clash = part.get("on") and WEEKDAY[part["on"]] != days[0].weekday()
                     loose = read == self._nth and not part["which"]
-                    yield Found(*match.span(), tuple(dict.fromkeys(days)), 0.3 if loose else 0)
+                    yield Found(
+                        *match.span(), tuple(dict.fromkeys(days)), 0.5 if clash else 0.3 if loose else 0
+                    )
 
     def _year(self, text: str) -> int:
         if text.endswith("year"):

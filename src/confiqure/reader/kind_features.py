@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 
 from confiqure.reader import speech
-from confiqure.reader.answers import QUOTED
+from confiqure.reader.answers import QUOTED, without
 from confiqure.reader.candidates import Candidate
 from confiqure.reader.clock import clock_seconds
-from confiqure.reader.finders import NUMERIC, is_free_text
+from confiqure.reader.finders import NUMERIC, is_free_text, items_in
+from confiqure.reader.found import Found
 from confiqure.reader.prose import looks_like_a_name, text_answer
 from confiqure.reader.scene import Features, Scene, logit, membership
 from confiqure.reader.targets import Target, in_bounds
 from confiqure.reader.units import UNITS, unit_of
-from confiqure.reader.words import STOP_WORDS, words
+from confiqure.reader.words import STOP_WORDS, fold, words
 
 
 def of_kind(candidate: Candidate, scene: Scene) -> Features:
@@ -33,7 +35,7 @@ def of_kind(candidate: Candidate, scene: Scene) -> Features:
             "membership": logit(membership(candidate, heard)) if heard.options else 0,
             "lost": lost,
             "items": len(candidate.finds),
-        }
+        } | _loose_items(candidate, scene)
     if is_free_text(target.field):
         plain = target.asked and value == text_answer(
             scene.message.text, target, scene.targets, scene.situation
@@ -55,6 +57,30 @@ def of_kind(candidate: Candidate, scene: Scene) -> Features:
             "half_fits": _half_fits(seconds, target, scene),
         }
     return {}
+
+
+def _loose_items(candidate: Candidate, scene: Scene) -> Features:
+    """Signs that the message names more items than the candidate has taken."""
+    target, text, finds = candidate.target, scene.message.text, candidate.finds
+    named = items_in(target.field, text, scene.situation, target.held, target.asked)
+    beside = [
+        joined[1] or joined[2]
+        for found in finds
+        for joined in re.finditer(
+            r"(\w+),? (?:and|or|&|n) \0|\0,? (?:and|or|&|n) (\w+)", _marked(text, found, finds)
+        )
+    ]
+    return {
+        "items_left_out": sum(found.doubt < 0.4 and not any(map(found.overlaps, finds)) for found in named),
+        "items_unread": sum(fold(word) not in STOP_WORDS for word in beside),
+        "item_words": max((len(text[found.start : found.end].split()) for found in finds), default=0),
+    }
+
+
+def _marked(text: str, found: Found, finds: Sequence[Found]) -> str:
+    """The text with this item as one NUL, and the others blanked."""
+    rest = without(text, list(finds))
+    return rest[: found.start] + "\0" + rest[found.end :]
 
 
 def _half_fits(seconds: int, target: Target, scene: Scene) -> float:

@@ -204,7 +204,7 @@ def numbers_for(field: Field, text: str, locale: str | None) -> Iterator[Found]:
         amounts, doubt = [amount for amount, _ in converted], max(found.doubt, converted[0][1])
         if field.kind == "int":
             whole = [amount for amount in amounts if amount == amount.to_integral()]
-            if not whole and amounts[0] != found.readings[0]:
+            if not whole and amounts[0] != found.readings[0] and abs(amounts[0]) > 1:
                 whole, doubt = [amounts[0].to_integral()], max(doubt, 0.4)
             amounts = whole or amounts[:1]
         yield replace(found, readings=tuple(as_json(amount, field) for amount in amounts), doubt=doubt)

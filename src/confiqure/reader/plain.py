@@ -46,6 +46,7 @@ SWITCH = re.compile(
     r"|(?P<b>.+?) (?:back )?(?P<after>on|off))"
 )
 CLEARING = re.compile(r"(?:clear|unset|remove|delete|erase|empty) (.+)")
+ASKING_STEMS = frozenset(stems("want like need use turn enable yes no off shall"))
 COMMAND_WORDS = vocabulary("set change update make switch use put to the my our is be should go goes it a at")
 
 
@@ -74,7 +75,7 @@ def _clauses(text: str, targets: list[Target], situation: Situation) -> Meaning 
     """Several commands, of which the first may be an answer instead."""
     if len(text) > 600 or QUOTED.search(text):
         return None
-    text = CLOSING.sub("", OPENING.sub("", text))
+    text = _bare(text)
     clauses = [part for piece in re.split(r"(?<=\w{3})\. +", text) for part in _split(piece)]
     if not 1 < len(clauses) <= MAX_CLAUSES:
         return None
@@ -85,6 +86,11 @@ def _clauses(text: str, targets: list[Target], situation: Situation) -> Meaning 
             return None
         meaning |= more
     return meaning
+
+
+def _bare(text: str) -> str:
+    text = OPENING.sub("", text)
+    return text[:-60] + CLOSING.sub("", text[-60:])
 
 
 def _split(text: str) -> list[str]:
@@ -105,7 +111,7 @@ def _clause(text: str, targets: list[Target], situation: Situation, answering: b
         return typed[0]
     if is_question(tidy(text[:300])):
         return None
-    bare = CLOSING.sub("", OPENING.sub("", text.removesuffix("?")))
+    bare = _bare(text.removesuffix("?"))
     command = (
         _assignment(bare, targets, situation)
         or read_edit(bare, targets, situation)
@@ -138,6 +144,8 @@ def _answer(text: str, target: Target, targets: list[Target], situation: Situati
         value = text_answer(text, target, targets, situation)
         return [value] if value and (looks_like_a_name(value) or QUOTED.search(text)) else []
     found = lone_value(text, field, situation, target.value)
+    if not found and field.nullable and phrase(text[:40]) in ("none", "no limit", "leave it blank", "blank"):
+        return [None]
     return list(found.readings) if found else []
 
 
@@ -147,8 +155,10 @@ def _list_answer(text: str, target: Target, targets: list[Target], situation: Si
     if items is None:
         return []
     free = is_free_text(target.field.item or target.field)
+    listed = bool(re.search("[,\n]", text)) and all(len(str(item).split()) < 3 for item in items)
     if free and not all(
-        looks_like_a_name(i) and is_plain_text(i, target, targets, situation) for i in items[:50]
+        (listed or looks_like_a_name(item)) and is_plain_text(item, target, targets, situation)
+        for item in items[:50]
     ):
         return []
     if target.stored and items and not any(item in target.held for item in items):
@@ -158,12 +168,14 @@ def _list_answer(text: str, target: Target, targets: list[Target], situation: Si
 
 def _asks_as_declared(target: Target, question: str) -> bool:
     """A yes means true unless the question was worded the other way round, which is for the model to tell."""
-    field, asking = target.field, phrase(question[-600:])
-    own = f"{field.full_title} {field.description}"
-    if not asking or field.consent or (field.description and phrase(field.description) in asking):
+    field, asking = target.field, phrase(re.split(r"(?<=[.!?])\s+|\n", question[-600:].strip())[-1])
+    if not asking or field.consent or (asking.endswith("yes or no") and phrase(field.title) in asking):
         return True
-    turned = TURNING_OFF.intersection(words(re.sub(r"\b(on or off|yes or no|yes no|or skip)\b", "", asking)))
-    return turned <= set(words(own)) and any(name <= set(stems(asking)) for name in target.naming.names)
+    content, naming = set(stems(asking)) - ASKING_STEMS, target.naming
+    by_title = content <= naming.title
+    own = words(field.title if by_title else f"{field.title} {field.description}")
+    same_sense = TURNING_OFF.intersection(own) == TURNING_OFF.intersection(asking.split())
+    return same_sense and bool(content) and content <= naming.title | naming.about
 
 
 def _assignment(text: str, targets: list[Target], situation: Situation) -> Meaning | None:

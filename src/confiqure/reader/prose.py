@@ -79,7 +79,7 @@ def is_plain_text(text: str, target: Target, targets: list[Target], situation: S
         or re.search(r"[:;=!] |\w{4}\. ", text)
     ):
         return False
-    if yes_or_no(text) is not None and not text.isdigit():
+    if yes_or_no(text) is not None and not text.isdigit() and not (target.field.item and len(text) == 1):
         return False
     if " " not in text and not text.replace("'", "").isalpha():
         return not _is_for_another(text, target, targets, situation)  # a code, a path or a handle

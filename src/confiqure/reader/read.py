@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from confiqure.playbook.fields import Field
-from confiqure.reader.answers import read_value, tidy
+from confiqure.reader.answers import read_items, read_value, tidy
 from confiqure.reader.finders import is_free_text
 from confiqure.reader.plain import read_plainly
 from confiqure.reader.reading import Reading, Situation
@@ -33,7 +33,7 @@ def read(text: str, situation: Situation) -> Reading:
         agreed = reading.writes.keys() == plain.writes.keys() | plain.ambiguous.keys()
         return reading if agreed else Reading(plain.writes, reading.suggested, ambiguous=plain.ambiguous)
     if not reading.settled:
-        _add_loose_ends(reading, text, targets)
+        _add_loose_ends(reading, text, targets, situation)
     return reading
 
 
@@ -65,7 +65,7 @@ def _is_a_bare_hour(reading: Reading, targets: list[Target]) -> bool:
     return any(target.field.format == "time" and target.path in reading.ambiguous for target in targets)
 
 
-def _add_loose_ends(reading: Reading, text: str, targets: list[Target]) -> None:
+def _add_loose_ends(reading: Reading, text: str, targets: list[Target], situation: Situation) -> None:
     """Names the fields that were only mentioned, and places an answer that nothing could read."""
     given = reading.writes.keys() | reading.suggested.keys()
     reading.mentioned = [target.path for target in mentioned_in(text, targets) if target.path not in given]
@@ -76,11 +76,12 @@ def _add_loose_ends(reading: Reading, text: str, targets: list[Target]) -> None:
     path, field, said = asked[0].path, asked[0].field, words(opening)
     if yes_or_no(text) is not None and not text.isdigit():
         return
-    if is_free_text(field):
+    if is_free_text(field.item or field) and field.kind != "dict":
         if not reading.mentioned or (
             len(said) > 8 and not any(t.field.secret for t in mentioned_in(text, targets))
         ):
-            reading.suggested[path] = text
+            items = read_items(text, field, situation) if field.item else None
+            reading.suggested[path] = [*asked[0].held, *(items or [])] if field.item else text
     elif not (reading.mentioned or field.item) and _is_an_attempt(text):
         reading.invalid[path] = text
 

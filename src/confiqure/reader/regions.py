@@ -109,7 +109,7 @@ def currency_names(tag: str | None) -> Names:
                     names[key] = tuple(dict.fromkeys((*names.get(key, ()), code)))
     for key, codes in names.items():
         usual = USUAL_CURRENCY.get(key.removesuffix("s"))
-        names[key] = tuple(code for code in codes if code in own) or ((usual,) if usual else codes[:4])
+        names[key] = tuple(code for code in codes if code in own) or ((usual,) if usual else codes[:8])
     return names | _listed(OTHER_CURRENCY_NAMES)
 
 
@@ -123,7 +123,9 @@ def zone_names(tag: str | None) -> Names:
         if len(by_country.get(code, ())) == 1
     }
     names |= {_key(z.rpartition("/")[2]): (z,) for z in every if z.partition("/")[0] in CONTINENTS}
-    return names | {_key(z): (z,) for z in every if "/" in z and "GMT" not in z} | _listed(OTHER_ZONE_NAMES)
+    modern = {z: get_global("zone_aliases").get(z, z) for z in every if z.partition("/")[0] not in CONTINENTS}
+    names |= {_key(z): (modern.get(z, z),) for z in every if "/" in z and "GMT" not in z}
+    return names | _listed(OTHER_ZONE_NAMES)
 
 
 def _named(text: str, names: Names) -> Iterator[Found]:

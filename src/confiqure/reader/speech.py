@@ -40,13 +40,16 @@ UNSURE = re.compile(
     r"|help$|hello$|hi$|hey$|cancel$|stop$|back$|same$|nothing$|none$|anything$|any$|maybe$|unknown$|sorry$"
     r"|next$|default$|no matter|doesnt matter)"
 )
+FORBIDDING = re.compile(
+    r"\b(?:dont|do not|never|not to|no need to|didnt) (?:set|change|switch|touch|update|alter|turn)\b"
+)
 NEGATIONS = vocabulary(
     """no not never dont doesnt didnt cant cannot wont shouldnt isnt arent without none nothing nobody neither
     nor non nah nope"""
 )
 TURNING_OFF = NEGATIONS | vocabulary(
     """off stop disable disabled skip hide hidden block blocked ignore suppress mute muted pause paused
-    exclude prevent deny forbid ban bypass omit waive remove drop kill quit disallow silence silent
+    exclude exempt prevent deny forbid ban bypass omit waive remove drop kill quit disallow silence silent
     reject refuse scrap ditch cancel delete deactivate suspend lock locked restrict opt"""
 )
 HEDGES = vocabulary(
@@ -111,11 +114,7 @@ def asks_something(text: str) -> bool:
 
 
 def forbids_a_change(text: str) -> bool:
-    return bool(
-        re.search(
-            r"\b(dont|do not|never|not to|didnt) (set|change|switch|touch|update|alter|turn)\b", phrase(text)
-        )
-    )
+    return bool(FORBIDDING.search(phrase(text)))
 
 
 def is_unsure(text: str) -> bool:

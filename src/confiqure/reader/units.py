@@ -94,6 +94,7 @@ SHORT_FORMS = {
 NOT_A_FIELDS_UNIT = frozenset(
     {"min", "second", "night", "quarter", "quarters", "x", "times", "mo", "pc", "gig", "gigs"}
 )
+SUMS = frozenset({"price", "cost", "amount", "limit", "budget", "total"})
 RATE_WORDS = frozenset({"a", "an", "each", "every", "one"})
 
 
@@ -130,7 +131,8 @@ def convert(amount: Decimal, spelling: str, field: Field) -> tuple[Decimal, floa
         return amount * given.size / 100, 0
     if wanted is None:
         if given.family in ("money", "percent", "times"):
-            return amount * given.size, 0
+            a_sum = given.family == "percent" and SUMS.intersection(name_words(field.name))
+            return amount * given.size, 0.5 if a_sum else 0
         named = given.name in words(f"{field.title} {field.description}")
         return amount, 0.2 if named else 0.5
     if (given.family, wanted.family) == ("times", "percent") and amount < 1:

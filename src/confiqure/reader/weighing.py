@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from confiqure.reader.answers import FILLER, only_filler
+from confiqure.reader.answers import FILLER, QUOTED, only_filler
 from confiqure.reader.candidates import Candidate, candidates_for
 from confiqure.reader.contacts import emails_in, urls_in
 from confiqure.reader.features import describe, of_message
@@ -52,28 +53,21 @@ def weigh(message: Message, targets: list[Target], situation: Situation) -> Weig
         for place, t in enumerate(ranked[: 4 * SHORTLIST])
         if place < 2 or _could_change(t, message, situation)
     )
-    shortlist = list(islice(chain((target for target in targets if target.asked), able), SHORTLIST))
+    asked = [target for target in targets if target.asked]
+    size = min(SHORTLIST, 3 + len(message.clauses) + max(len(asked), len(message.words) // 8, 1))
+    shortlist = list(islice(chain(asked, able), size))
     heard = dict(zip(shortlist, listen(message.encoded, situation.assistant, shortlist), strict=True))
     scene = Scene(message, situation, shortlist, heard)
     proposed = [
         c for target in shortlist for c in candidates_for(target, message.text, situation, heard[target])
     ]
-    if barred := [
-        clause for clause in message.clauses if forbids_a_change(message.text[clause.start : clause.end])
-    ]:
-        proposed = [c for c in proposed if scene.clause_of(c) not in barred or _is_worded_so(c.target)]
     pairs = [
         (c, b)
         for c, b in believed(proposed, scene)
         if b > FAINT or (c.action == "set" and c.finds and b > FAINT / 50)
     ]
-    pairs = sorted(pairs, key=lambda pair: -pair[1])[:MAX_CANDIDATES]
+    pairs = sorted((p for p in pairs if not _is_ruled_out(p[0], scene)), key=lambda p: -p[1])[:MAX_CANDIDATES]
     return Weighed(scene, [candidate for candidate, _ in pairs], describe(pairs, scene))
-
-
-def _is_worded_so(target: Target) -> bool:
-    """ "Don't update it" does set a switch called `auto_update`."""
-    return target.field.kind == "bool" and bool(target.naming.title & {"updat", "chang", "switch"})
 
 
 def _could_change(target: Target, message: Message, situation: Situation) -> bool:
@@ -109,9 +103,30 @@ def _needs_a_tap(candidate: Candidate, choice: Choice, scene: Scene) -> bool:
     )
     stray = _is_stray(candidate, scene) and not target.field.choices
     taken = any(other.finds == candidate.finds for other, _ in choice.sure)
-    return (
-        two_ways or stray or (taken and not {"both", "each", "all"} & {w.text for w in scene.message.words})
+    shared = {"both", "each", "all"} & {word.text for word in scene.message.words}
+    return two_ways or stray or (taken and not shared) or _swallows_another(candidate, scene)
+
+
+def _swallows_another(candidate: Candidate, scene: Scene) -> bool:
+    """Free text that is another field's address or number, or that goes on to another field's value."""
+    if not is_free_text(candidate.target.field) or QUOTED.search(scene.message.text):
+        return False
+    return any(
+        found.end - found.start == len(part) and found.doubt <= 0.1
+        for index, part in enumerate(re.split(r", | - |; ", candidate.value))
+        for other in scene.targets
+        if index or other.field.format in ("email", "phone")
+        for found in values_in(other.field, part, scene.situation)
     )
+
+
+def _is_ruled_out(candidate: Candidate, scene: Scene) -> bool:
+    """As in "not pro" and "don't change it to pro". But "don't update" may set a switch, `auto_update`."""
+    field, message, clause = candidate.target.field, scene.message, scene.clause_of(candidate)
+    if field.kind == "bool" and candidate.target.naming.title & {"updat", "chang", "switch"}:
+        return False
+    denied = candidate.finds and not field.item and message.before(candidate.finds[0].start, 1) == ["not"]
+    return bool(denied) or forbids_a_change(message.text[clause.start : clause.end])
 
 
 def _is_stray(candidate: Candidate, scene: Scene) -> bool:
