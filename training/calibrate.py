@@ -15,6 +15,7 @@ from confiqure.reader.answers import tidy
 from confiqure.reader.message import Message
 from confiqure.reader.plain import read_plainly
 from confiqure.reader.ranker import Forest
+from confiqure.reader.read import needs_no_answer
 from confiqure.reader.reading import Json, Reading
 from confiqure.reader.scene import Features
 from confiqure.reader.scoring import is_right, judge, shares
@@ -82,9 +83,10 @@ def gather(source: str, samples: list[Sample], most: int | None) -> list[Turn]:
             situation = situation_of(sample, case)
             targets = targets_of(situation)
             plain = read_plainly(case["user"], targets, situation)
+            plain = plain or Reading(settled=needs_no_answer(case["user"], situation))
             weighed = weigh(Message(tidy(case["user"])), targets, situation)
             part = zlib.adler32(sample.name.encode()) % PARTS
-            turns.append(Turn(source, part, case, plain if plain and plain.settled else None, weighed, []))
+            turns.append(Turn(source, part, case, plain if plain.settled else None, weighed, []))
     return turns
 
 

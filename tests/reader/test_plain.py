@@ -128,7 +128,7 @@ def test_what_reads_two_ways_is_asked_about(text, path, readings):
 
 
 def test_thanks_needs_no_answer():
-    reading = say("great, thanks!", "name")
+    reading = say("great, thanks, that's all for now")
     assert (reading.writes, reading.settled) == ({}, True)
 
 

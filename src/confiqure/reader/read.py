@@ -26,7 +26,7 @@ def read(text: str, situation: Situation) -> Reading:
     plain = read_plainly(text, targets, situation)
     if plain and not _is_a_bare_hour(plain, targets):
         return plain
-    if is_thanks(text) and not any(target.asked and target.field.kind == "bool" for target in targets):
+    if needs_no_answer(text, situation):
         return Reading(settled=True)
     reading = _weighed(text, targets, situation) if can_weigh(text, targets) else Reading()
     if plain:
@@ -35,6 +35,12 @@ def read(text: str, situation: Situation) -> Reading:
     if not reading.settled:
         _add_loose_ends(reading, text, targets, situation)
     return reading
+
+
+def needs_no_answer(text: str, situation: Situation) -> bool:
+    """While a field is asked for, "fine" or "no thanks" may be the answer, so only outright thanks count."""
+    outright = {"thanks", "thank", "thx", "ty", "cheers"}.intersection(words(text[:100]))
+    return is_thanks(text) and (not situation.asked or (bool(outright) and yes_or_no(text) is None))
 
 
 def can_weigh(text: str, targets: list[Target]) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from confiqure.reader.words import STOP_WORDS, fold, vocabulary, words
 
@@ -22,8 +24,16 @@ NO = (
 POLITE = "please|pls|plz|thanks|thank you|thx|ty|cheers|oh|ah|um+|uh+|hm+|well|actually|lol"
 THANKS = re.compile(
     "(?:(?:thanks|thank you|thx|ty|cheers|ok|okay|k|great|cool|nice|perfect|good|awesome|lovely|got it"
-    "|alright|sounds good|looks good|so much|very much|a lot|many|brilliant|excellent|noted|understood"
-    "|appreciate it|for (?:your|the|all your|all the) help|thats) )+"
+    "|alright|fine|wonderful|fantastic|brilliant|excellent|noted|understood|so much|very much|a lot|a bunch"
+    "|many|again|(?:that |it |this )?(?:sounds|looks|seems|is|will be|would be)(?= (?:good|great|fine"
+    "|perfect))|thats(?= .)|(?:that|it) works|(?:to|for) me|(?:i )?(?:really )?appreciate (?:it|that"
+    "|your help|the help)|for (?:all )?(?:(?:your|the) (?:help|assistance)|helping|that|everything)|bye"
+    "|goodbye) )+"
+)
+ENOUGH = re.compile(
+    r"\b(?:(?:no|nope|yes|yeah|yep) )?(?:(?:thats|that is|that will be|thatll be|that would be) (?:all|it"
+    r"|everything)(?: (?:that )?i need(?:ed)?)?(?: (?:for )?(?:now|today))?|nothing else|im (?:good|done"
+    r"|all set))\b|^(?:no|nope) (?=thank)"
 )
 ASKING = re.compile(
     r"(?:(?:and|but|so|ok|okay|also|wait|hm+|um+|sorry|hey|hi) )*"
@@ -96,7 +106,9 @@ def leading_yes_or_no(text: str) -> bool | None:
 
 
 def is_thanks(text: str) -> bool:
-    return len(text) < 80 and "?" not in text and bool(THANKS.fullmatch(phrase(text) + " "))
+    """Or another remark that needs no answer, such as "that's all for now"."""
+    rest = phrase(ENOUGH.sub("ok ", phrase(text[:100])))
+    return len(text) < 100 and "?" not in text and bool(THANKS.fullmatch(rest + " "))
 
 
 def is_question(text: str) -> bool:
@@ -107,10 +119,13 @@ def is_question(text: str) -> bool:
     return bool(re.search(r"\?(?!\w)", text)) and not REQUEST.search(said)
 
 
-def asks_something(text: str) -> bool:
-    """Some sentence of it wants an answer."""
-    sentences = re.split(r"(?<=[.!?;])\s+|, (?=(?:and |but )?(?:what|why|how|is|does)\b)", text)
-    return any(map(is_question, sentences))
+def questions_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where the sentences that want an answer start and end."""
+    breaks = re.finditer(
+        r"(?<=[.!?;])\s+|,? (?=(?:and |but |also )(?:what|why|how|is|does)\b)|, (?=wh|how)", text
+    )
+    cuts = [0, *(match.end() for match in breaks), len(text)]
+    return ((start, end) for start, end in pairwise(cuts) if is_question(text[start:end]))
 
 
 def forbids_a_change(text: str) -> bool:

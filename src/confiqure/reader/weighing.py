@@ -19,7 +19,7 @@ from confiqure.reader.ranker import Ranker
 from confiqure.reader.reading import Reading, Situation
 from confiqure.reader.relevance import likeliest
 from confiqure.reader.scene import Features, Scene, believed, logit
-from confiqure.reader.speech import asks_something, forbids_a_change
+from confiqure.reader.speech import forbids_a_change, questions_in
 from confiqure.reader.targets import Target
 
 SHORTLIST = 8
@@ -169,9 +169,10 @@ def of_turn(weighed: Weighed, choice: Choice) -> Features:
 
 
 def may_settle(weighed: Weighed, choice: Choice) -> bool:
-    """A question wants an answer even beside a write. "Thursday?" alone is only a timid answer."""
-    message = weighed.scene.message
-    return bool(choice.sure) and not (len(message.words) > 3 and asks_something(message.text))
+    """A question beside a write wants an answer. One that holds a write, as in "Thursday?", is a request."""
+    starts = [found.start for candidate, _ in choice.sure for found in candidate.finds]
+    questions = questions_in(weighed.scene.message.text)
+    return bool(choice.sure) and all(any(start <= at < end for at in starts) for start, end in questions)
 
 
 def decide(weighed: Weighed, ranker: Ranker) -> Reading:
