@@ -42,6 +42,15 @@ def test_signing_secrets_are_encrypted_and_survive_a_new_key(serve):
     assert server.write(lambda tx: workspaces.signing_secret(tx, new, SANDBOX)) == secret
 
 
+async def test_a_mounted_apps_database_can_be_served(deploy, serve):
+    app = await deploy(V1)
+    await app.update(V1, {"name": "Acme", "password": "open sesame"}, **WHO)
+    await app.__aexit__()
+    server = serve()
+    with cq.Client(server.url, server.production.api_key) as client:
+        assert client.get(V1, **WHO).password.get_secret_value() == "open sesame"
+
+
 def test_a_rate_limit_answers_429_to_its_user_alone(serve, monkeypatch):
     monkeypatch.setattr(middleware, "WINDOW_SECONDS", 3600)
     server = serve(user_rate=3, address_rate=5)

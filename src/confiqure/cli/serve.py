@@ -11,12 +11,17 @@ import typer
 from confiqure.cli.operate import opened, show_made
 from confiqure.cli.targets import DatabaseUrl, ModelName
 from confiqure.errors import DefinitionError
+from confiqure.server.settings import Settings
 
 DRAIN_SECONDS = 10
 
 
 def _option(name: str, help: str, **more: Any) -> Any:
-    return typer.Option(f"--{name}", envvar=f"CONFIQURE_{name.upper().replace('-', '_')}", help=help, **more)
+    # Kubernetes sets CONFIQURE_PORT itself, to a URL, when a service has that name.
+    variable = f"listen-{name}" if name in ("host", "port") else name
+    return typer.Option(
+        f"--{name}", envvar=f"CONFIQURE_{variable.upper().replace('-', '_')}", help=help, **more
+    )
 
 
 def serve(
@@ -28,13 +33,21 @@ def serve(
     allow_private_hosts: Annotated[
         bool, _option("allow-private-hosts", "Let workspaces call loopback and private addresses.")
     ] = False,
-    user_rate: Annotated[int, _option("user-rate", "Requests a minute per chat user.", min=0)] = 600,
-    address_rate: Annotated[int, _option("address-rate", "Other requests per address.", min=0)] = 6000,
+    user_rate: Annotated[
+        int, _option("user-rate", "Requests a minute per chat user.", min=0)
+    ] = Settings.user_rate,
+    address_rate: Annotated[
+        int, _option("address-rate", "Other requests per address.", min=0)
+    ] = Settings.address_rate,
     tenant_budget: Annotated[
         int, _option("tenant-budget", "Model tokens a day per organization.", min=0)
-    ] = 1_000_000,
-    workspace_budget: Annotated[int, _option("workspace-budget", "The same per workspace.", min=0)] = 0,
-    idle_timeout: Annotated[float, _option("idle-timeout", "Seconds until a chat times out.", min=1)] = 1800,
+    ] = Settings.tenant_budget,
+    workspace_budget: Annotated[
+        int, _option("workspace-budget", "The same per workspace.", min=0)
+    ] = Settings.workspace_budget,
+    idle_timeout: Annotated[
+        float, _option("idle-timeout", "Seconds until a chat times out.", min=1)
+    ] = Settings.idle_timeout,
     transcript_days: Annotated[
         float | None, _option("transcript-days", "Remove transcripts after so many days.", min=0.001)
     ] = None,
@@ -45,7 +58,6 @@ def serve(
 
     from confiqure.server import telemetry, workspaces
     from confiqure.server.app import create_server
-    from confiqure.server.settings import Settings
 
     listening = _listen(host, port)
     url = _public_url(public_url, listening)

@@ -14,7 +14,7 @@ from confiqure.server import routes
 from confiqure.server.engine import ServerEngine
 from confiqure.server.middleware import Observed, RateLimited
 from confiqure.server.settings import Settings
-from confiqure.server.telemetry import Telemetry
+from confiqure.server.telemetry import Telemetry, flush_spans
 from confiqure.store.store import Store
 from confiqure.web.api import build_api
 
@@ -33,6 +33,7 @@ def create_server(store: Store, settings: Settings, telemetry: Telemetry | None 
         yield
         await worker.stop()
         store.database.engine.dispose()
+        flush_spans()
         log.info("Stopped", extra={"event": "stopped"})
 
     return build_api(

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from confiqure.errors import DefinitionError
-from confiqure.store.store import Store
+
+if TYPE_CHECKING:
+    from confiqure.store.store import Store
 
 SHORTEST_KEY = 32
 
@@ -37,6 +39,8 @@ def default_database() -> Path:
 
 
 def open_store(database: str | None, secret_key: str | None = None) -> Store:
+    from confiqure.store.store import Store  # here, since every command loads the defaults above
+
     secret_key = secret_key or os.environ.get("CONFIQURE_SECRET_KEY")
     if secret_key and len(secret_key) < SHORTEST_KEY:
         raise DefinitionError(

@@ -24,6 +24,7 @@ from confiqure.rules.masking import Scrubber
 Json = dict[str, Any]
 
 BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 90)
+FLUSH_MILLISECONDS = 3000
 _USUAL = {*vars(logging.makeLogRecord({})), "message", "color_message"}
 
 
@@ -114,6 +115,12 @@ def log_as_json(level: str) -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("confiqure").setLevel(level.upper())
+
+
+def flush_spans() -> None:
+    """Uvicorn ends the process with the signal that stopped it, so the SDK's own exit hook never runs."""
+    if flush := getattr(trace.get_tracer_provider(), "force_flush", None):
+        flush(FLUSH_MILLISECONDS)
 
 
 def export_spans() -> None:
