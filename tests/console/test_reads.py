@@ -10,7 +10,7 @@ from confiqure.demo.settings import Notifications, Repricing, Supplier
 from confiqure.store import api_keys, tables
 from confiqure.web.console import conversations, paging, routes
 from tests.console.shop import PASSWORD, Console, answer, console_of, declared, fill, supplier_with_password
-from tests.support import both_databases
+from tests.support import both_databases, eventually
 
 pytestmark = both_databases
 DOTS = "••••••••"
@@ -182,3 +182,14 @@ async def test_the_graph_has_gates_tools_and_sections(make_app, console):
         ("sync", "holds", "sync.nightly"),
         ("sync.nightly", "opens", "finish()"),
     }
+
+
+async def test_an_event_is_listed_while_it_is_still_being_tried(make_app):
+    def hook(event):
+        raise ConnectionError(PASSWORD)
+
+    console = await console_of(app := await make_app(**declared(hook=hook)))
+    await app.chat(Notifications, user="ann")
+    (item,) = await eventually(lambda: console.every("events"))
+    assert (item["status"], item["error"]) == ("queued", "ConnectionError")
+    assert item["event"]["type"] == "chat.started"

@@ -33,7 +33,7 @@ OUTCOME = sa.case(
 LEFT = ("saved", "dropped")
 """The outcomes of a user who took part, and went away without finishing."""
 
-_LISTED = sa.select(*(_c[name] for name in ABOUT.split() if name != "outcome"), OUTCOME)
+_LISTED: sa.Select[Any] = sa.select(*(_c[name] for name in ABOUT.split() if name != "outcome"), OUTCOME)
 
 
 class ConversationFilter(Paged):
