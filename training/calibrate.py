@@ -22,6 +22,7 @@ from confiqure.reader.scoring import is_right, judge, shares
 from confiqure.reader.targets import in_bounds, targets_of
 from confiqure.reader.tokens import WEIGHTS
 from confiqure.reader.weighing import Choice, Weighed, choose, may_settle, of_turn, weigh
+from confiqure.reader.words import vocabulary
 from training.augment import with_fuller_record
 from training.corpus import Sample
 from training.data import situation_of
@@ -29,32 +30,17 @@ from training.data import situation_of
 PARTS = 5
 MOST = {"wrong": 0.8, "bad_offer": 9.0, "settled_badly": 1.2}
 """Percent of held-out turns, in each source. A little under the targets, for sampling error."""
-RISING = {"belief", "changed", "action_share", "value_chance", "own_margin", "rival_margin", "field_margin"}
-RISING |= {"lead", "near_lead", "able_lead", "able_title_lead", "score", "near_title", "membership", "asked"}
-RISING |= {
-    "words_agree",
-    "verb_agrees",
-    "quoted",
-    "just_saved",
-    "names_old_value",
-    "answer_agrees",
-    "half_fits",
-    "plain_text",
-    "all_right",
-    "none_missed",
-    "named",
-}
-FALLING = {"rival", "unread", "unsure", "hedges", "near_hedges", "question", "near_question", "retracted"}
-FALLING |= {
-    "items_left_out",
-    "items_unread",
-    "idle_changed",
-    "unread_values",
-    "idle_words",
-    "able_asked",
-    "out_of_bounds",
-    "set_aside",
-}
+RISING = vocabulary(
+    """belief changed action_share value_chance own_margin rival_margin field_margin lead near_lead
+    able_lead able_title_lead score near_title membership asked words_agree verb_agrees clause_margin
+    echo echo_lead echo_mean_lead quoted just_saved names_old_value answer_agrees half_fits plain_text
+    all_right none_missed named"""
+)
+FALLING = vocabulary(
+    """rival unread unsure hedges near_hedges question near_question retracted items_left_out items_unread
+    idle_changed unread_values idle_words able_asked out_of_bounds set_aside"""
+)
+"""More of these can only raise the chance, or only lower it."""
 
 
 @dataclass

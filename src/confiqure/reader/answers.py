@@ -138,7 +138,7 @@ def read_entries(text: str, field: Field, situation: Situation) -> dict[str, Any
     with suppress(ValueError, RecursionError):
         if isinstance(parsed := json.loads(text), dict):
             return parsed
-    entries = {}
+    entries, text = {}, "\n".join(filter(None, map(str.strip, text.splitlines())))
     pieces = re.split(r"(?:[,;\n]|\sand\s)\s*(?=[^,;\n:=]{1,80}(?:=|:(?!//|[0-9]{2}\b)))", text)
     for piece in pieces:
         entry = re.fullmatch(r"\s*([^:=\n]{1,80}?) ?(?:=>?|->|:(?!//))(.+)", piece, re.S)

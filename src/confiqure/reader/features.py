@@ -6,6 +6,7 @@ from confiqure.playbook.values import UNSET
 from confiqure.reader import speech
 from confiqure.reader.answers import FILLER
 from confiqure.reader.candidates import Candidate
+from confiqure.reader.context_features import of_context
 from confiqure.reader.finders import is_free_text, values_in
 from confiqure.reader.kind_features import of_kind
 from confiqure.reader.layout import ACTIONS, SORTS, sort_of
@@ -41,7 +42,8 @@ def describe(pairs: list[tuple[Candidate, float]], scene: Scene) -> list[Feature
         | _of_surroundings(candidate, scene)
         | of_kind(candidate, scene)
         | history[candidate.target]
-        for candidate, belief in pairs
+        | context
+        for (candidate, belief), context in zip(pairs, of_context(pairs, scene), strict=True)
     ]
 
 

@@ -24,7 +24,9 @@ Features = dict[str, float]
 class Scene:
     message: Message
     situation: Situation
+    every_target: list[Target]
     targets: list[Target]
+    """The shortlist."""
     heard: dict[Target, Heard]
     _relevance: dict[Clause, dict[Target, Relevance]] = field(default_factory=dict)
 

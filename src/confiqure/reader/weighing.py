@@ -57,7 +57,7 @@ def weigh(message: Message, targets: list[Target], situation: Situation) -> Weig
     size = min(SHORTLIST, 3 + len(message.clauses) + max(len(asked), len(message.words) // 8, 1))
     shortlist = list(islice(chain(asked, able), size))
     heard = dict(zip(shortlist, listen(message.encoded, situation.assistant, shortlist), strict=True))
-    scene = Scene(message, situation, shortlist, heard)
+    scene = Scene(message, situation, targets, shortlist, heard)
     proposed = [
         c for target in shortlist for c in candidates_for(target, message.text, situation, heard[target])
     ]
