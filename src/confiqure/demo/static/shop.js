@@ -94,7 +94,9 @@ async function readBack() {
   const { call, repr } = earlier[watched];
   byId("record").replaceChildren(
     element("span", "prompt", ">>> "),
-    ...highlight(`${call}\n${repr ?? (call.includes(".list(") ? "[]" : "None")}`),
+    ...highlight(
+      `${call.replace(", ", ",\n...     ")}\n${repr ?? (call.includes(".list(") ? "[]" : "None")}`,
+    ),
   );
   /** @type {{type: string, end: string}[]} */
   const events = answers[1];

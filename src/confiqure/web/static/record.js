@@ -1,14 +1,15 @@
 // The open record as a form. Its edits go through the same rules as the chat's.
 
 import { act } from "./api.js";
-import { button, form, h, icon, iconButton, t } from "./dom.js";
+import { button, fill, form, h, icon, iconButton, t } from "./dom.js";
 import { control } from "./inputs.js";
 
 /** @typedef {(action: string, fields?: object) => unknown} Ask an action whose answer comes in the chat */
 
-/** The row that is being edited, kept across redraws. @type {{id: string, node: HTMLElement} | undefined} */
+/** The row that is being edited, kept across redraws.
+ * @type {{id: string, node: HTMLElement, error: HTMLElement} | undefined} */
 let editing;
-/** Why the last edit of a row was refused. */
+/** Why the last edit of a row with no editor, such as a switch, was refused. */
 let refusal = { id: "", reason: "" };
 
 /** @param {View} view @param {OpenRecord} record @param {Ask} ask @param {(focus?: string) => void} redraw */
@@ -22,8 +23,10 @@ export function recordForm(view, record, ask, redraw) {
       ({ rejections }) => rejections.map((rejection) => rejection.reason).join(" "),
       (error) => error.message,
     );
-    refusal = { id: idOf(row), reason };
-    if (!reason && editing?.id === idOf(row)) editing = undefined;
+    const editor = editing?.id === idOf(row) ? editing : undefined;
+    refusal = { id: idOf(row), reason: editor ? "" : reason };
+    if (editor && reason) return fill(editor.error, reason);
+    if (editor) editing = undefined;
     redraw(editing ? undefined : row.path);
   }
 
@@ -31,15 +34,17 @@ export function recordForm(view, record, ask, redraw) {
   function openEditor(row, input, save) {
     function cancel() {
       editing = undefined;
-      refusal.reason = "";
+
       redraw(row.path);
     }
     const clearable = row.state === "set" && !row.required && !isSection(row);
+    const error = h("p.error", { role: "alert" });
     const node = form(
       () => save(input.read()),
       h("b", {}, row.title),
       h("p.note", {}, row.description),
       input.node,
+      error,
       h(
         "div.actions",
         {},
@@ -50,7 +55,7 @@ export function recordForm(view, record, ask, redraw) {
     );
     node.className = "editor stack";
     node.onkeydown = (event) => void (event.key === "Escape" && (event.stopPropagation(), cancel()));
-    editing = { id: idOf(row), node };
+    editing = { id: idOf(row), node, error };
     redraw();
     /** @type {HTMLElement | null} */ (node.querySelector("input, textarea"))?.focus();
     new ResizeObserver(() => node.scrollIntoView({ block: "nearest" })).observe(node);
