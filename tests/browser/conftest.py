@@ -34,10 +34,10 @@ def page(browser):
 
 
 @contextmanager
-def two_sites(folder, with_model=False):
+def two_sites(folder, **options):
     with serving(host_site()) as host_url:
         host_url = host_url.replace("127.0.0.1", "localhost")
-        app = chat_app(folder, host_url, with_model)
+        app = chat_app(folder, host_url, **options)
         with serving(chat_site(app)) as chat_url:
             yield SimpleNamespace(app=app, host_url=host_url, chat_url=chat_url)
 
@@ -57,6 +57,12 @@ def sites_with_model(browser, tmp_path_factory):
 @pytest.fixture
 def widget(sites, page):
     return Widget(page, sites)
+
+
+@pytest.fixture
+def impatient_widget(browser, page, tmp_path):
+    with two_sites(tmp_path, idle_timeout=4) as both:
+        yield Widget(page, both)
 
 
 @pytest.fixture

@@ -119,7 +119,7 @@ async def scripted_reply(messages, info):
         yield " and"
 
 
-def chat_app(folder, host_url, with_model=False):
+def chat_app(folder, host_url, with_model=False, **options):
     return cq.App(
         configs=[Delivery, Supplier, Notes],
         tools=[find_carriers, log_in, connect, pick, count],
@@ -127,6 +127,7 @@ def chat_app(folder, host_url, with_model=False):
         database=f"sqlite:///{folder}/chat.db",
         allowed_origins=[host_url.upper() + "/"],
         translations={"ar": {"Details": "التفاصيل", "Send": "إرسال"}},
+        **options,
     )
 
 

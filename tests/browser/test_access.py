@@ -34,6 +34,8 @@ def states(widget, theme):
 
     widget.with_supplier(options).say("why would a parcel be late, do you think?")
     widget.shows("A tracker")
+    widget.say("show my settings")
+    widget.log.locator(".summary").last.wait_for()
     yield "a summary and a model's reply"
     panel().field("terms").click()
     widget.card("consent").wait_for()
@@ -97,7 +99,8 @@ def test_the_keyboard_follows_the_questions(widget):
     expect(widget.card().get_by_role("radio")).to_have_count(3)
     keys.type("\t \n")
     expect(widget.card(text="Finish")).to_be_focused()
-    keys.type("\t\n")
+    keys.press("Tab")
+    keys.press("Enter")
     widget.hears("complete")
     assert widget.saved()["delivery"]["cutoff"] == "16:30:00"
 

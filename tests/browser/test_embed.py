@@ -167,6 +167,16 @@ def test_each_tab_has_its_own_conversation_and_a_reload_resumes_it_quietly(widge
     assert other.hears("ready")["conversationId"] != first["conversationId"]
 
 
+def test_a_conversation_that_timed_out_says_so_and_offers_a_new_one(impatient_widget):
+    widget = impatient_widget.open()
+    assert widget.hears("closed")["reason"] == "timed_out"
+    expect(widget.box).to_be_disabled()
+    first = widget.hears("ready")["conversationId"]
+    widget.page.evaluate("heard.length = 0")
+    widget.banner.get_by_role("button", name="Start a new one").click()
+    assert widget.hears("ready")["conversationId"] != first
+
+
 def test_the_element_embeds_the_chat_and_takes_it_away(widget):
     asked = token_route(widget, widget.token())
     widget.load()
@@ -188,8 +198,8 @@ def test_the_element_embeds_the_chat_and_takes_it_away(widget):
 def test_auto_resize_grows_with_the_conversation(widget):
     frame = widget.open(options="{autoResize: true}").page.locator("iframe")
     expect(frame).to_have_css("height", "420px")
-    for _ in range(3):
-        widget.say("Acme Tools")
+    for text in ["Acme Tools", *["show my settings"] * 4]:
+        widget.say(text)
     expect(frame).to_have_css("height", "684px")  # 90% of the window
 
 

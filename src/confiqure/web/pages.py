@@ -121,7 +121,7 @@ def checked_origins(given: Iterable[str]) -> list[str]:
         plain = re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", origin.strip().rstrip("/").lower())
         if not re.fullmatch(r"\*|https?://(\*\.)?[a-z0-9.-]+(:([0-9]+|\*))?", plain):
             raise DefinitionError(
-                f"allowed_origins: {origin!r} is not an origin. Write it as https://app.example.com, with no path."
+                f"allowed_origins: {origin!r} is not an origin. Write it like https://app.example.com."
             )
         origins.append(plain)
     return origins
