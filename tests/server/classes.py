@@ -8,6 +8,8 @@ import confiqure as cq
 
 TERMS = cq.Consent(id="site-access", text="You may log in for me.")
 WHO = {"user": "u1", "org": "acme"}
+WORDY = "We spoke about this last week, and you know what I would like there. " * 8
+"""Too long for the local reader, so it goes to the model."""
 
 
 class Contact(BaseModel):

@@ -13,12 +13,11 @@ from confiqure.server.settings import open_store
 from confiqure.server.telemetry import JsonLines, Telemetry
 from confiqure.store.vault import Vault
 from confiqure.testing.script import Script, updates
-from tests.server.classes import WHO, version
+from tests.server.classes import WHO, WORDY, version
 from tests.server.running import SANDBOX
 from tests.support import both_databases
 
 V1 = version()
-WORDY = "we spoke about this last week, and you know what I would like there"
 
 
 def say(visitor, text):

@@ -14,7 +14,7 @@ import pytest
 import confiqure as cq
 from confiqure.testing.script import Script, calls, says, updates
 from tests.host.processes import Visitor, environment, until
-from tests.server.classes import WHO, version
+from tests.server.classes import WHO, WORDY, version
 from tests.server.running import KEY, SANDBOX, manifest
 from tests.standin import StandIn
 from tests.support import serving
@@ -22,7 +22,6 @@ from tests.support import serving
 pytestmark = pytest.mark.timeout(600)
 
 SHOP = version({"tools": ["look_up"]})
-WORDY = "we spoke about this last week, so look it up and fill in what you find"
 
 
 def settings(stack, database, model):
