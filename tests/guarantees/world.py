@@ -49,7 +49,7 @@ class World:
         stack.enter_context(mock.patch.multiple(logger, handlers=[self.log], propagate=False))
         # The reader is one more proposer that may misbehave, so the steps say what it reads.
         stack.enter_context(mock.patch("confiqure.chat.typed.read", lambda *_, **__: self.reading))
-        stack.enter_context(mock.patch("confiqure.chat.engine.warm_up", lambda _: None))
+        stack.enter_context(mock.patch("confiqure.chat.engine.warm_up", lambda *_: None))
         self.app = cq.App(**self.shop.options(), model=self.model, database=f"sqlite:///{self.file}")
         self.run(self.app.__aenter__())
         stack.callback(lambda: self.run(self.app.__aexit__()))
