@@ -22,7 +22,7 @@ const buttons = (options, answer, look = "primary") =>
 const actions = (...children) => h("div.actions", {}, children);
 
 /** @param {Parameters<typeof icon>[0]} name @param {string} text */
-const heading = (name, text) => h("h2", {}, icon(name), h("span", {}, text));
+const heading = (name, text) => h("h2", {}, icon(name), h("bdi", {}, text));
 
 /** @param {Card<"question">} card @param {Answer} answer */
 function question({ field, value, options }, answer) {

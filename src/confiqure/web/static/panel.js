@@ -75,7 +75,7 @@ export function recordPanel(conversation, chat, toEnd) {
     return h(
       "div.row",
       {},
-      locked ? [h("div.field", {}, words), h("p.note", {}, icon("lock"), locked)] : run,
+      locked ? [h("div.field", {}, words), h("p.note", {}, icon("lock"), h("bdi", {}, locked))] : run,
     );
   }
 

@@ -116,7 +116,7 @@ export function recordForm(view, record, ask, redraw) {
       `div.row.depth-${Math.min(row.depth, 3)}`,
       {},
       editing?.id === idOf(row) ? editing.node : isSection(row) ? section(row) : line(row),
-      row.locked && !repeated && h("p.note", {}, icon("lock"), row.locked),
+      row.locked && !repeated && h("p.note", {}, icon("lock"), h("bdi", {}, row.locked)),
       refusal.id === idOf(row) && h("p.error", { role: "alert" }, refusal.reason),
     );
   });
