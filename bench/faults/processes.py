@@ -3,7 +3,6 @@
 import asyncio
 import multiprocessing
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -23,11 +22,11 @@ def _serve(listening: socket.socket) -> None:
     import_module(SERVER).serve(listening)  # the fork server has it loaded; the run itself never does
 
 
-def limit_files(pids: list[int], size: int) -> None:
+def limit_files(pids: list[int], size: int | str, owner: str | None = None) -> None:
     """Writes past this offset fail, in any file: a full disk for these processes alone."""
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    commands = [["prlimit", f"--pid={pid}", f"--fsize={size}:"] for pid in pids]
+    for setting in [subprocess.Popen(c, user=owner, stderr=subprocess.DEVNULL) for c in commands]:
+        setting.wait()  # a process may have ended meanwhile; the run checks that the limit is felt
 
 
 class Replica:

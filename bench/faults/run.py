@@ -3,7 +3,6 @@
 import asyncio
 import os
 import random
-import resource
 import socket
 import sys
 import time
@@ -118,13 +117,13 @@ class Run:
     async def _fill_disk(self) -> None:
         self.counts["full disks"] += 1
         pids = self.cluster.pids() if self.cluster else [replica.process.pid for replica in self.replicas]
-        limit_files(pids, FULL_AT)
+        limit_files(pids, FULL_AT, self.cluster and self.cluster.user)
         await self._outage("requests refused with 503")
         if self.cluster:  # it stops when it cannot write its log
             await asyncio.to_thread(self.cluster.crash)
             await asyncio.to_thread(self.cluster.start)
         else:
-            limit_files(pids, resource.RLIM_INFINITY)
+            limit_files(pids, "unlimited")
 
     async def _take_hook_down(self) -> None:
         self.counts["hook outages"] += 1
