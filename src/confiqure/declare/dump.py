@@ -19,8 +19,8 @@ def dump(value: Any, *, reveal: bool = True) -> Any:
     if isinstance(value, RootModel):
         return dump(value.root, reveal=reveal)
     if isinstance(value, BaseModel):
-        value = {name: getattr(value, name) for name in type(value).model_fields}
-    elif dataclasses.is_dataclass(value):
+        return {name: dump(getattr(value, name), reveal=reveal) for name in type(value).model_fields}
+    if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
     if isinstance(value, Mapping):
         return {str(dump(key)): dump(item, reveal=reveal) for key, item in value.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from confiqure.playbook.fields import Field
@@ -157,6 +158,11 @@ def map_secrets(field: Field, value: Any, change: Callable[[Field, Any], Any]) -
         return value
     below = {key: field.item or named(field.members(value), key) for key in value}
     return {key: map_secrets(f, value[key], change) if f else value[key] for key, f in below.items()}
+
+
+def around(path: str) -> list[str]:
+    """Every path that this one is `within`, from the root's to its own."""
+    return ["", *accumulate(path.split("."), "{}.{}".format)]
 
 
 def within(path: str, outer: str) -> bool:

@@ -10,19 +10,19 @@ from typing import Any
 
 from confiqure.errors import Rejection
 from confiqure.phrases import say
-from confiqure.playbook.display import SECRET_REF, clipped, is_ref
+from confiqure.playbook.display import clipped, is_ref
 from confiqure.playbook.fields import Field
 from confiqure.playbook.values import (
     UNSET,
     Place,
     UnknownPath,
+    around,
     effective,
     locate,
     map_secrets,
     places,
     value_at,
     with_value,
-    within,
 )
 from confiqure.records.stored import Stored
 from confiqure.records.workspace import Actor, Workspace
@@ -65,16 +65,16 @@ async def review(workspace: Workspace, actor: Actor, record: Stored, values: Jso
         return Rejection(_path_of(root, found.path, values), reason, found.rule)
 
     # Pydantic calls a whole section missing where we name its fields.
-    problems = [p for p in map(placed, verdict.problems) if not any(_covers(p, gap) for gap in gaps)]
+    named = {gap.path for gap in gaps}
+    sections = {outer for path in named for outer in around(path)}
+    problems = [
+        p for p in map(placed, verdict.problems) if p.path not in (sections if p.rule == "missing" else named)
+    ]
     if gaps or problems:
         return Review(values, gaps + problems)
     if verdict.vetoes or verdict.values is None:
         return Review(values, vetoes=[placed(veto) for veto in verdict.vetoes])
     return _as_validated(record, values, verdict.values, route if route in BY_HOST else "model")
-
-
-def _covers(problem: Rejection, gap: Rejection) -> bool:
-    return problem.path == gap.path or (problem.rule == "missing" and within(gap.path, problem.path))
 
 
 def _path_of(root: Field, loc: str, values: Json) -> str:
@@ -91,9 +91,10 @@ def _as_validated(record: Stored, sent: Json, returned: Json, route: Route) -> R
     playbook, root = record.playbook, Place((), record.playbook.root)
     refs = {(secret.field, secret.text): ref for ref, secret in record.secrets.items()}
     returned = map_secrets(root.field, returned, lambda secret, text: refs.get((secret.path, str(text))))
-    result = Review(sent)
-    plain = not any(field.marks.get("factory") for field in playbook.fields) and SECRET_REF not in str(sent)
-    for place, value in [] if plain else list(places(root, returned)):
+    result, as_sent = Review(sent), effective(root.field, sent)
+    if returned == as_sent and not any(field.marks.get("factory") for field in playbook.fields):
+        return result
+    for place, value in list(places(root, returned)):
         held = value_at(sent, place.steps)
         if is_ref(held) and not (place.field.secret and value):  # a validator does not rewrite the vault
             returned = with_value(returned, place.steps, held)
@@ -103,11 +104,12 @@ def _as_validated(record: Stored, sent: Json, returned: Json, route: Route) -> R
             result.made.append(place.path)
             if value and place.field.item and "*" not in place.field.path:
                 result.values = _stored_in(root, result.values, place, value)
-    for change in changes_between(root, effective(root.field, sent), effective(root.field, returned)):
+    filled = set(result.made)
+    for change in changes_between(root, as_sent, effective(root.field, returned)):
         if record.scrub(change.new) != change.new and not change.place.field.holds_secrets:
             continue
         for part in touched(change.place, change.old, change.new):
-            made = any(within(part.place.path, path) for path in result.made)
+            made = not filled.isdisjoint(around(part.place.path))
             if _judged(part) and (not made or (part.place.field.consent and part.new is True)):
                 # A validator may tidy up behind a gate that this very change closes.
                 refusals = [refusal_of(playbook, state, part, route) for state in (record.values, sent)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -92,6 +93,12 @@ def refusal_of(playbook: Playbook, values: Json, change: Change, route: Route) -
     return None
 
 
+@functools.lru_cache(maxsize=4096)
+def _is_guarded(part: Field) -> bool:
+    """Whether `refusal_of` can refuse anything in this part. If not, a long list need not be gone through."""
+    return any(f.consent or f.system_only or f.gates or f.secret for f in (part, *part.walk()))
+
+
 def _parts(root: Field, values: Json, write: Write) -> Iterator[Write]:
     """A write to an object is a write to each field that it names."""
     try:
@@ -130,6 +137,8 @@ def _applied(playbook: Playbook, values: Json, write: Write, route: Route, seal:
         if own and own.rule != "gate":
             raise Refusal(own.path, own.reason, own.rule) from None
         raise Refusal(place.path, str(error), "invalid") from None
+    if not _is_guarded(playbook.root.children[str(place.steps[0])]):
+        return after
     changes = list(touched(root, values, after))
     if own and not changes:
         return values

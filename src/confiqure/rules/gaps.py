@@ -10,7 +10,7 @@ from confiqure.playbook.display import is_ref
 from confiqure.playbook.fields import Field
 from confiqure.playbook.playbook import closed_gate
 from confiqure.playbook.predicates import Lookup
-from confiqure.playbook.values import UNSET, Place, inside, lookup, places, value_at, with_value
+from confiqure.playbook.values import UNSET, Place, inside, lookup, places, value_at
 from confiqure.rules.scalars import Invalid
 from confiqure.rules.shapes import declared_only, shaped
 
@@ -59,7 +59,8 @@ def tidied(root: Field, values: Json, kept: Json) -> Json:
     read = lookup(root, values)
 
     def tidy(at: Place, held: Any) -> Any:
-        for place, value in list(inside(at, held)):
+        changed: dict[str | int, Any] = {}
+        for place, value in inside(at, held):
             field, new = place.field, value
             if field.kind == "object" and value is UNSET and field.required and not field.nullable:
                 new = UNSET if field.variants else {}
@@ -71,8 +72,10 @@ def tidied(root: Field, values: Json, kept: Json) -> Json:
             if isinstance(new, dict | list) and (field.kind == "object" or field.holds_objects):
                 new = tidy(place, new)
             if new is not value:
-                held = with_value(held, place.steps[-1:], new)
-        return held
+                changed[place.steps[-1]] = new
+        if isinstance(held, list) and at.field.item:
+            return [changed.get(index, item) for index, item in enumerate(held)] if changed else held
+        return {**(held if isinstance(held, dict) else {}), **changed} if changed else held
 
     result: Json = tidy(Place((), root), values)
     return result
