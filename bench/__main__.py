@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import os
 import sys
+import time
 from datetime import date
 from pathlib import Path
 
@@ -30,13 +31,12 @@ def arguments() -> argparse.Namespace:
     return given
 
 
-async def measure(given: argparse.Namespace) -> dict[str, str]:
+async def measure(given: argparse.Namespace, blocks: dict[str, str], rows: list[list[str]]) -> None:
     def wanted(part: str) -> bool:
         if part in given.only:
-            print(f"Measuring {part}...", file=sys.stderr)
+            print(f"{time.strftime('%X')} Measuring {part}...", file=sys.stderr)
         return part in given.only
 
-    blocks, rows = {"machine": report.machine(os.getloadavg()[0])}, []
     if wanted("workload"):
         results = await workload.measure(given.cases, given.today, given.every)
         blocks |= {"contenders": report.contenders(results), "calls": report.per_call(results)}
@@ -51,16 +51,22 @@ async def measure(given: argparse.Namespace) -> dict[str, str]:
         rows += report.import_targets(targets.imports())
     if wanted("streams"):
         rows += report.stream_targets(await targets.streams())
-    if rows:
-        blocks["targets"] = report.table(["measure", "target, at most", "measured", "verdict"], rows)
     if wanted("growth"):
         blocks["sizes"] = report.sizes(await growth.measure(1), await growth.measure(10))
-    return blocks
+
+
+def main() -> None:
+    given, rows = arguments(), []
+    blocks = {"machine": report.machine(os.getloadavg()[0])}
+    try:
+        asyncio.run(measure(given, blocks, rows))
+    finally:  # what was measured before a failure or Ctrl-C is still shown
+        if rows:
+            blocks["targets"] = report.table(["measure", "target, at most", "measured", "verdict"], rows)
+        print("\n\n".join(blocks.values()))
+    if given.write:
+        report.write_into(ROOT / "docs" / "performance.md", blocks)
 
 
 if __name__ == "__main__":
-    options = arguments()
-    figures = asyncio.run(measure(options))
-    print("\n\n".join(figures.values()))
-    if options.write:
-        report.write_into(ROOT / "docs" / "performance.md", figures)
+    main()

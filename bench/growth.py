@@ -19,7 +19,7 @@ from bench.page import opened
 from bench.processes import ROOT, cpu_seconds, serving, until_idle
 
 ITEMS, RECORDS, TURNS, HANDED = 100, 100, 20, 4900
-REPEATS, ENOUGH_SECONDS = 7, 1.0
+REPEATS, ENOUGH_SECONDS = 8, 1.0
 numbers = itertools.count(100)
 
 
@@ -94,7 +94,7 @@ async def _cpu_of(job: Job, door: Door, clock: Callable[[], Awaitable[float]]) -
         await _edit("refund_limit")(door)
     await until_idle(clock)
     times = []
-    while len(times) < (1 if job.work is _hand_off else REPEATS) and sum(times[1:]) < ENOUGH_SECONDS:
+    while len(times) < (1 if job.work is _hand_off else REPEATS) and sum(times) < ENOUGH_SECONDS:
         before = await clock()
         await job.work(door)
         times.append(await clock() - before)
