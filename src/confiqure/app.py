@@ -35,6 +35,7 @@ from confiqure.store.store import Store
 from confiqure.tools.replies import LocalReplies
 from confiqure.web import tokens
 from confiqure.web.api import build_api
+from confiqure.web.pages import checked_origins
 
 Json = dict[str, Any]
 
@@ -66,7 +67,7 @@ class App(HostCalls):
         self._catalog = Catalog(self.declarations.manifest)
         signing_secret = signing_secret or os.environ.get("CONFIQURE_SIGNING_SECRET")
         self._host = SplitHost(self.declarations, signing_secret, public_url)
-        self._origins = tuple(name_list(allowed_origins, "allowed_origins"))
+        self._origins = tuple(checked_origins(name_list(allowed_origins, "allowed_origins")))
         self._store = Store(database, secret_key)
         model = model or os.environ.get("CONFIQURE_MODEL")
         self._engine = Engine(

@@ -56,9 +56,8 @@ async def _about_records(step: Step, plain: str) -> Action | None:
     if (name or step.state.browsing) and (keys := await _keys(step, [name or plain], whole=not name)):
         return Action(action="open_record", key=keys[0])
     # "Open at 9" is no search, so one that finds nothing must have been asked for in so many words.
-    if sought and (
-        plain.lower().startswith(("find", "search")) or (await search(step, sought, limit=1)).total
-    ):
+    outright = plain.lower().startswith(("find", "search"))
+    if sought and (outright or (await search(step, sought, limit=1)).total):
         return Action(action="find_records", query=sought)
     return None
 

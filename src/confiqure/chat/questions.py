@@ -58,10 +58,11 @@ async def ask_for(
     step: Step, place: Place, value: Any, extra: Sequence[Json], kept: Json | None = None
 ) -> None:
     """A plain question, about a field of the record or an argument of a tool."""
-    field, noun = place.field, _noun(place)
+    field, title = place.field, say(place.field.title)
+    noun = lower_first(title) if title == field.title else title
     choices: list[Json] = []
     if field.kind == "bool":
-        text = say("{title}: yes or no?", title=say(place.title))
+        text = say("{title}: yes or no?", title=title)
         choices = [option(say("Yes"), True), option(say("No"), False)]
     elif field.kind == "choice":
         text = say("Which {title} do you want?", title=noun)
@@ -73,6 +74,8 @@ async def ask_for(
         if field.choices_tool and not kept:
             with suppress(Invalid):
                 choices = (await ChoiceSource(step.workspace, step.actor, step.record).options(field, ""))[:6]
+    if field.parent and len(place.steps) > 1:
+        text = f"{say(Place(place.steps[:-1], field.parent).title)}. {text}"
     shown = {"field": field_view(field, place.path), "value": value_view(field, value)}
     step.show("question", text, [*choices, *extra], place.path, kept, **shown)
 

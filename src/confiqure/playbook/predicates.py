@@ -127,7 +127,7 @@ def in_words(predicate: Predicate, title: Callable[[str], str], negated: bool = 
         return f"{left} is {'empty' if affirmed else 'set'}"
     if isinstance(predicate.right, bool):
         return f"{left} is {'on' if predicate.right == affirmed else 'off'}"
-    return f"{left} {WORDS['==' if affirmed else '!=']} {right}"
+    return f"{left} {WORDS['==' if affirmed else '!=']} {right.replace('_', ' ')}"
 
 
 def parse(source: str, rename: Callable[[str], str] = str) -> Predicate:
