@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from confiqure.cli import chat, check, demo, evaluate, keys, operate, phrases, project, scaffold, serve, versions
+from confiqure.cli import (
+    chat,
+    check,
+    demo,
+    evaluate,
+    keys,
+    operate,
+    phrases,
+    project,
+    scaffold,
+    serve,
+    versions,
+)
 from confiqure.errors import ConfiqureError
 
 cli = typer.Typer(
