@@ -53,7 +53,7 @@ async def test_commands(make_app):
     async def check(text):
         with bounded(text):
             found = await command(step, text)
-        assert found is None or len(found[1]) <= len(text)
+        assert found is None or len(found.value or "") <= len(text)
 
     @examples(200)
     @given(st.sampled_from(["", "add ", "delete ", "find ", "open the ", "ok please "]), texts)
