@@ -23,7 +23,7 @@ from confiqure.store import tables
 
 TAPS, READS, IMPORTS = 300, 1000, 3
 OWNERS = (1_000, 100_000, 1_000_000)
-STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 20
+STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 15
 FOR_THE_MODEL = "what would a shop like mine pick for refunds?"
 DECLARING = """
 import confiqure as cq

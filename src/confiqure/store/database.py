@@ -9,8 +9,9 @@ import secrets
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -23,7 +24,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 Row = sa.Row[Any]
 
-THREADS, RETRIES = 8, 100
+THREADS, RETRIES, SHARED_COMMIT = 8, 100, 32
 
 
 class Moved(Exception):
@@ -84,6 +85,21 @@ def _statement(verb: str, table: sa.Table, *names: str) -> Any:
     return statement.where(*(table.c[n] == sa.bindparam(f"is_{n}") for n in names)) if names else statement
 
 
+def _apart(shared: Tx, work: Callable[[Tx], Any]) -> tuple[Any, BaseException | None]:
+    """Its result, or its error with its changes undone. Only a fault of the database fails the others too."""
+    tx, run = Tx(shared.connection), shared.connection.exec_driver_sql
+    run("SAVEPOINT work")  # the commit releases it
+    try:
+        value = work(tx)
+    except sa.exc.OperationalError:
+        raise  # SQLite may have rolled the whole transaction back
+    except Exception as error:
+        run("ROLLBACK TO work")
+        return None, error
+    shared.after_commit += tx.after_commit
+    return value, None
+
+
 class Database:
     def __init__(self, url: str | None) -> None:
         try:
@@ -104,6 +120,7 @@ class Database:
         # SQLite has one writer at a time. Queueing here is far quicker than its busy handler, which sleeps.
         self._write_lock = threading.Lock() if self.file else nullcontext()
         self._readers = ThreadPoolExecutor(THREADS, "confiqure-read")
+        self._queued: deque[tuple[Callable[[Tx], Any], Future[Any]]] = deque()
         self._writers = ThreadPoolExecutor(1 if self.file else THREADS, "confiqure-write")
 
     def _sqlite_file(self) -> Path:
@@ -148,7 +165,25 @@ class Database:
         return await asyncio.wrap_future(self._readers.submit(self.read_now, work))
 
     async def write(self, work: Callable[[Tx], T]) -> T:
-        return await asyncio.wrap_future(self._writers.submit(self.write_now, work))
+        if self.file is None:
+            return await asyncio.wrap_future(self._writers.submit(self.write_now, work))
+        self._queued.append((work, result := Future[T]()))
+        self._writers.submit(self._write_queued)
+        return await asyncio.wrap_future(result)
+
+    def _write_queued(self) -> None:
+        """Writes that queued up during one commit share the next, and so one wait for the disk."""
+        taken = [self._queued.popleft() for _ in range(min(len(self._queued), SHARED_COMMIT))]
+        batch = [(work, result) for work, result in taken if result.set_running_or_notify_cancel()]
+        if not batch:
+            return
+        try:
+            with self.transaction() as tx:
+                outcomes = [_apart(tx, work) if len(batch) > 1 else (work(tx), None) for work, _ in batch]
+        except BaseException as error:
+            outcomes = [(None, error)] * len(batch)
+        for (_, result), (value, failure) in zip(batch, outcomes, strict=True):
+            result.set_exception(failure) if failure else result.set_result(value)
 
     def migrate(self) -> None:
         from alembic import command, config, util
