@@ -61,6 +61,11 @@ def answer_to(body: dict, writes: dict) -> tuple[str | None, str]:
     return tools[0], compact(changes)
 
 
+def _last_line(message: str) -> str:
+    """A case is known by this, since contenders put the record before the user's words."""
+    return message.strip().splitlines()[-1].strip()
+
+
 def _tokens(text: str) -> list[str]:
     pieces, held = [], b""
     for token in ENCODING.encode(text):
@@ -102,7 +107,7 @@ def build(first_token: float = 0.4, per_token: float = 0.015) -> FastAPI:
 
     @api.put("/{name}/label")
     async def label(name: str, case: dict) -> None:
-        labels[name, case["user"].strip().splitlines()[-1]] = case["writes"]
+        labels[name, _last_line(case["user"])] = case["writes"]
 
     @api.post("/{name}/counts")
     async def take_counts(name: str) -> dict:
@@ -112,7 +117,7 @@ def build(first_token: float = 0.4, per_token: float = 0.015) -> FastAPI:
     async def complete(name: str, request: Request) -> Response:
         start, body = time.monotonic() + first_token, await request.json()
         said = [message for message in body["messages"] if message["role"] == "user"][-1]["content"]
-        tool, text = answer_to(body, labels[name, said.strip().splitlines()[-1]])
+        tool, text = answer_to(body, labels[name, _last_line(said)])
         due = [(start + per_token * number, piece) for number, piece in enumerate(_tokens(text))]
         sent = prompt_tokens(body)
         counts[name].update(sent, calls=1, prompt=sent.total(), output=len(due))
