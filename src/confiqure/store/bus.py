@@ -13,7 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from confiqure.store import tables
-from confiqure.store.database import Database, Row, Tx
+from confiqure.store.database import Database, Tx
 
 log = logging.getLogger("confiqure")
 
@@ -121,5 +121,5 @@ class Bus:
                 self._heard(topic, int(seq))
 
 
-def _moved(tx: Tx, since: float) -> Sequence[Row]:
-    return tx.execute(_MOVED, {"since": since}).all()
+def _moved(tx: Tx, since: float) -> list[tuple[str, int]]:
+    return [(row.id, row.seq) for row in tx.execute(_MOVED, {"since": since})]
