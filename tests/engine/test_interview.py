@@ -163,6 +163,7 @@ async def test_many_records_by_plain_commands(make_app):
     assert "already exists" in (await chat.say("ACME  tools")).text
     await chat.say("Bolt")
     await chat.say("bolt@example.com")
+    assert (await chat.say("add Cog Works")).changes == {"name": "Cog Works"}  # a draft, and no renaming
     await chat.say("edit acme")
     await chat.say("set orders email to new@example.com")
     card = card_of(await chat.say("delete Bolt"), "delete")

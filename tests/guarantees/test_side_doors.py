@@ -107,7 +107,7 @@ async def test_a_default_factory_cannot_give_consent(make_app):
         legal: Legal = Field(default_factory=lambda: Legal(counsel=uuid.uuid4().hex, newsletter=True))
 
     app = await make_app(configs=[Account])
-    with pytest.raises(cq.Rejected, match="own click"):
+    with pytest.raises(cq.Rejected, match="Only a click"):
         await app.update(Account, {"name": "Ann"}, **ACME)
 
 

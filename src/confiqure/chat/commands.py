@@ -23,6 +23,8 @@ async def command(step: Step, text: str) -> Action | None:
     for playbook in step.reachable:
         if playbook is not step.playbook and said(phrasebook.GO_TO, plain, playbook) is not None:
             return Action(action="open_endpoint", end=playbook.end)
+    if (consents := list(step.playbook.consents)) and said(phrasebook.CONSENT, plain) is not None:
+        return Action(action="ask", path=consents[0]) if len(consents) == 1 else Action(action="pick")
     spoken = _bare(plain)
     spellings = (spoken, re.sub(r"^(?:run|use|call|start) | tool$", "", spoken))
     if tool := next((tool for tool in usable_tools(step) if _bare(tool.title) in spellings), None):
@@ -32,7 +34,9 @@ async def command(step: Step, text: str) -> Action | None:
 
 def _bare(text: str) -> str:
     words = re.findall(r"[^\W_]+", text.lower())
-    return " ".join(word for word in words if word not in ("the", "my", "our", "a", "an"))
+    return " ".join(
+        word for word in words if word not in ("the", "my", "our", "their", "its", "this", "a", "an")
+    )
 
 
 async def _about_records(step: Step, plain: str) -> Action | None:
@@ -41,6 +45,8 @@ async def _about_records(step: Step, plain: str) -> Action | None:
 
     if (rest := heard(phrasebook.ADD)) is not None:
         return Action(action="new_record", value=rest)
+    if (name := heard(phrasebook.ADD_BY_NAME)) and _can_only_be_a_record(step, name):
+        return Action(action="new_record", value=name)
     if heard(phrasebook.LIST) is not None:
         return Action(action="find_records")
     if heard(phrasebook.DELETE_OPEN) is not None and step.record.state != "new":
@@ -60,6 +66,14 @@ async def _about_records(step: Step, plain: str) -> Action | None:
     if sought and (outright or (await search(step, sought, limit=1)).total):
         return Action(action="find_records", query=sought)
     return None
+
+
+def _can_only_be_a_record(step: Step, name: str) -> bool:
+    """As in "add Bolt Ltd": a proper name, with no list to add it to and no word of a field in it."""
+    fields = step.playbook.fields
+    about = {word for field in fields for word in _bare(field.title).split()}
+    proper = name[:1].isupper() and not about & set(_bare(name).split())
+    return proper and step.playbook.identity is not None and not any(field.item for field in fields)
 
 
 async def _keys(step: Step, names: list[str], whole: bool = False) -> list[str]:

@@ -43,6 +43,7 @@ FIXED = {
 }
 """Commands that need no argument, by their action."""
 
+CONSENT = [f"(withdraw|revoke|take back|give|review|show[ me]) {_OURS}(consent|acceptance)"]
 GO_TO = [f"[((go|switch|move|back|on) to|open|show[ me]|edit|set[ ]up|do) ]{_OURS}NOUN[ settings]"]
 ADD = [
     f"[{_ADD} ][a ](new|another|one more)[ new][ ({_RECORD}|one)]{_CALLED}",
@@ -51,6 +52,7 @@ ADD = [
     f"add NAME as (a|an|another) [new ]{_RECORD}",
     "add[ one]",
 ]
+ADD_BY_NAME = ["add NAME"]
 LIST = [
     f"[(list|show|see|view)[ me] ][all ][of ]{_OURS}{_RECORD}",
     f"what {_RECORD} do (i|we) have",

@@ -154,7 +154,10 @@ class Step:
         state = self.state
         today = datetime.now(ZoneInfo(state.timezone or "UTC")).date()
         root, values = root or self.playbook.root, self.values if values is None else values
-        return Situation(root, values, today, state.asked, state.assistant, state.locale, state.timezone)
+        # A card that only a click or the masked box answers is no question for typed words.
+        by_card = self.current is not None and self.current.kind in ("consent", "secret")
+        asked, assistant = ([], "") if by_card else (state.asked, state.assistant)
+        return Situation(root, values, today, asked, assistant, state.locale, state.timezone)
 
     # What the user sees
 

@@ -79,7 +79,7 @@ def refusal_of(playbook: Playbook, values: Json, change: Change, route: Route) -
     """Why `route` may not make this change while the record holds `values`, if it may not."""
     field, path = change.place.field, change.place.path
     if field.consent and route not in ("consent", "pending"):
-        return Rejection(path, say("Only the user's own click on its card decides this."), "consent")
+        return Rejection(path, say("Only a click on its card decides this."), "consent")
     if route in BY_HOST or (route in ("pending", "override") and field.system_only):
         return None
     if field.system_only:
