@@ -28,7 +28,7 @@ from training.corpus import Sample
 from training.data import situation_of
 
 PARTS = 5
-MOST = {"wrong": 0.8, "bad_offer": 9.0, "settled_badly": 1.2}
+MOST = {"wrong": 0.8, "bad_offer": 7.5, "settled_badly": 1.2}
 """Percent of held-out turns, in each source. A little under the targets, for sampling error."""
 RISING = vocabulary(
     """belief changed action_share value_chance own_margin rival_margin field_margin lead near_lead
@@ -144,7 +144,7 @@ def by_source(turns: list[Turn], verdicts: list[dict[str, bool]]) -> dict[str, d
 
 def _lowest(measure: str, turns: list[Turn], verdicts_at: Any) -> float:
     """The lowest threshold that keeps this measure within its limit in every source."""
-    low, high = 0.3, 0.999
+    low, high = 0.1, 0.999
     for _ in range(9):
         middle = (low + high) / 2
         worst = max(scores[measure] for scores in by_source(turns, verdicts_at(middle)).values())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -76,6 +77,7 @@ def show(field: Field, *, described: bool = True) -> Shown:
     return Shown(encoded, flags, options, [set(stems(p)) for p in (title, description, text[len(about) :])])
 
 
+@functools.lru_cache(maxsize=256)
 def encode_question(assistant: str) -> Encoded:
     return encode(" ".join(assistant[-400:].split()[-QUESTION_WORDS:]), 48)
 

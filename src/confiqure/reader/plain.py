@@ -142,7 +142,8 @@ def _answer(text: str, target: Target, targets: list[Target], situation: Situati
         return _list_answer(text, target, targets, situation)
     if is_free_text(field):
         value = text_answer(text, target, targets, situation)
-        return [value] if value and (looks_like_a_name(value) or QUOTED.search(text)) else []
+        introduced = value and value.islower() and re.fullmatch(r"(?i)(it['’]?s|call it)( \S+){1,3}", text)
+        return [value] if value and (introduced or looks_like_a_name(value) or QUOTED.search(text)) else []
     found = lone_value(text, field, situation, target.value)
     if not found and field.nullable and phrase(text[:40]) in ("none", "no limit", "leave it blank", "blank"):
         return [None]

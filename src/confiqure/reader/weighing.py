@@ -185,6 +185,8 @@ def decide(weighed: Weighed, ranker: Ranker) -> Reading:
         target, readings = candidate.target, candidate.finds[0].readings if candidate.finds else ()
         if chance < ranker.suggest or candidate.value == target.stored or _is_stray(candidate, weighed.scene):
             continue
+        if target.field.choices and not candidate.finds and len(weighed.scene.message.words) == 1 and chance < 0.6:
+            continue  # one word that is no member: better to show the choices than to guess
         reading.suggested[target.path] = candidate.value
         if len(readings) > 1 and target.field.kind != "list" and candidate.action == "set":
             reading.ambiguous[target.path] = list(readings)
