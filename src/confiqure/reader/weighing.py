@@ -24,6 +24,8 @@ from confiqure.reader.targets import Target
 
 SHORTLIST = 8
 MAX_CANDIDATES = 16
+SURE_TEXT = 0.95
+"""No parser checks free text, and on unfamiliar classes it gives most of the wrong writes."""
 FAINT = 0.002
 """Candidates believed less than this are not ranked. Values that were typed get more leeway."""
 
@@ -86,7 +88,8 @@ def choose(weighed: Weighed, chances: list[float], threshold: float) -> Choice:
     for candidate, chance in sorted(zip(weighed.candidates, chances, strict=True), key=lambda pair: -pair[1]):
         if candidate.target not in seen:
             seen.add(candidate.target)
-            sure = chance >= threshold and not _needs_a_tap(candidate, choice, weighed.scene)
+            least = max(threshold, SURE_TEXT) if is_free_text(candidate.target.field) else threshold
+            sure = chance >= least and not _needs_a_tap(candidate, choice, weighed.scene)
             (choice.sure if sure else choice.unsure).append((candidate, chance))
     return choice
 
@@ -185,7 +188,12 @@ def decide(weighed: Weighed, ranker: Ranker) -> Reading:
         target, readings = candidate.target, candidate.finds[0].readings if candidate.finds else ()
         if chance < ranker.suggest or candidate.value == target.stored or _is_stray(candidate, weighed.scene):
             continue
-        if target.field.choices and not candidate.finds and len(weighed.scene.message.words) == 1 and chance < 0.6:
+        if (
+            target.field.choices
+            and not candidate.finds
+            and len(weighed.scene.message.words) == 1
+            and chance < 0.6
+        ):
             continue  # one word that is no member: better to show the choices than to guess
         reading.suggested[target.path] = candidate.value
         if len(readings) > 1 and target.field.kind != "list" and candidate.action == "set":
