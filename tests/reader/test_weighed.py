@@ -30,7 +30,7 @@ def test_a_natural_message_is_written_or_one_tap_away(text, writes):
     assert reading.suggested | reading.writes == writes
 
 
-@pytest.mark.parametrize("text", ["acme tools", "it's acme tools"])
+@pytest.mark.parametrize("text", ["acme tools", "acme   tools", "it's acme tools"])
 def test_a_name_in_lower_case_is_sure(text):
     assert say(text, "name", assistant="What is the name?").writes == {"name": "acme tools"}
 
@@ -54,6 +54,11 @@ def test_a_name_in_lower_case_is_sure(text):
 def test_what_gives_no_value_writes_nothing_and_is_not_settled(text, asked):
     reading = say(text, asked)
     assert (reading.writes, reading.settled) == ({}, False)
+
+
+@pytest.mark.parametrize("text", ["I don't know", "no idea", "why do you need that?"])
+def test_what_is_no_answer_is_not_offered_as_free_text(text):
+    assert "name" not in say(text, "name", assistant="What is the name?").suggested
 
 
 def test_a_question_beside_a_write_is_not_settled():

@@ -63,7 +63,7 @@ def _weighed(text: str, targets: list[Target], situation: Situation) -> Reading:
     open_targets = [target for target in targets if not target.field.secret]
     if not open_targets:
         return Reading()
-    return decide(weigh(Message(tidy(text)), open_targets, situation), bundled_ranker())
+    return decide(weigh(Message(re.sub(" +", " ", tidy(text))), open_targets, situation), bundled_ranker())
 
 
 def _is_a_bare_hour(reading: Reading, targets: list[Target]) -> bool:

@@ -19,7 +19,7 @@ from confiqure.reader.ranker import Ranker
 from confiqure.reader.reading import Reading, Situation
 from confiqure.reader.relevance import likeliest
 from confiqure.reader.scene import Features, Scene, believed, logit
-from confiqure.reader.speech import forbids_a_change, questions_in
+from confiqure.reader.speech import forbids_a_change, is_question, is_unsure, questions_in
 from confiqure.reader.targets import Target
 
 SHORTLIST = 8
@@ -138,6 +138,15 @@ def _is_stray(candidate: Candidate, scene: Scene) -> bool:
     return elsewhere and only_filler(scene.message.text, list(candidate.finds), scene.situation.root)
 
 
+def _is_no_answer(candidate: Candidate, scene: Scene) -> bool:
+    """ "I don't know", or a message that is all one question, is not offered as free text."""
+    text, value = scene.message.text, candidate.value
+    if not is_free_text(candidate.target.field) or not value or QUOTED.search(text):
+        return False
+    unsure = is_unsure(text) and len(scene.message.words) < 6 and not value.istitle()
+    return unsure or (len(value) >= len(text) - 1 and len(scene.message.words) > 2 and is_question(text))
+
+
 def of_turn(weighed: Weighed, choice: Choice) -> Features:
     """The evidence that the sure writes leave nothing out."""
     scene, written = weighed.scene, [candidate for candidate, _ in choice.sure]
@@ -186,6 +195,8 @@ def decide(weighed: Weighed, ranker: Ranker) -> Reading:
         return reading
     for candidate, chance in choice.unsure:
         target, readings = candidate.target, candidate.finds[0].readings if candidate.finds else ()
+        if _is_no_answer(candidate, weighed.scene):
+            continue
         if chance < ranker.suggest or candidate.value == target.stored or _is_stray(candidate, weighed.scene):
             continue
         if (
