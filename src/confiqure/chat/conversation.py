@@ -81,7 +81,7 @@ class Conversation:
             )
             return made, False
 
-        engine.warm_up(playbook.root)
+        engine.warm_up(playbook.root, workspace.catalog.tools_of(playbook))
         conversation_id, resumed = await engine.store.write(start)
         conversation = cls(engine, workspace, actor, playbook.end, conversation_id)
         if not resumed:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakSet
 
 from confiqure.chat.model import LanguageModel, Reply
+from confiqure.chat.tool_search import index_of
 from confiqure.phrases import Translations
+from confiqure.playbook.catalog import HostTool
 from confiqure.playbook.fields import Field
 from confiqure.reader.read import warm_up
 from confiqure.records.workspace import Actor, Workspace
@@ -46,11 +48,14 @@ class Engine:
         """Stands around a turn or a model call, for metrics and spans."""
         return nullcontext()
 
-    def warm_up(self, root: Field) -> None:
-        """Have the reader load, and take in a class, while its first user reads the greeting."""
+    def warm_up(self, root: Field, tools: Sequence[HostTool]) -> None:
+        """Have the reader take in a class and its tools while its first user reads the greeting."""
         if root not in self._warm:
             self._warm.add(root)
-            asyncio.get_running_loop().run_in_executor(None, warm_up, root)
+            loop = asyncio.get_running_loop()
+            loop.run_in_executor(None, warm_up, root)
+            if tools:
+                loop.run_in_executor(None, lambda: index_of(tuple(tools)).prepare())
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         """Run apart from the request. What fails here is stored, so a worker takes it up again."""

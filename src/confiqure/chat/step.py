@@ -221,8 +221,10 @@ class Step:
         state.cards[card.id] = card
         self.emit("card", card=card.public())
         if card.kind not in ("link", "browser_tool"):
-            state.current, state.assistant, state.waits_on_card = card.id, card.text, True
-            state.asked = [card.path] if card.path and card.kind != "suggestion" else []
+            state.current, state.waits_on_card = card.id, True
+            # Words typed past a suggestion still answer the question that it came from.
+            if card.kind != "suggestion" or any(event["type"] == "receipt" for event in self.events):
+                state.asked, state.assistant = [card.path] if card.path else [], card.text
             self.note("assistant", card.text)
         passing = [c for c in state.cards.values() if c.kind in ("question", "suggestion", "delete")]
         for stale in passing[:-MAX_OPEN_QUESTIONS]:

@@ -131,17 +131,9 @@ async def _act_on(step: Step, text: str, reading: Reading) -> None:
         return step.stay()
     if len(named) == 1 and step.may_write:
         return await perform(step, Action(action="ask", path=named[0].path))
-    if not reading.settled and (question or not _offer_as_text(step, text)):
+    if not reading.settled:
         await _not_understood(step, text, [button(say(p.title), "ask", path=p.path) for p in named[:5]])
     step.stay()
-
-
-def _offer_as_text(step: Step, text: str) -> bool:
-    """Any words may be the answer to a question that takes free text, so they are one tap away."""
-    place = step.place(step.state.asked[0]) if step.state.asked else None
-    if place is None or place.field.kind != "text" or place.field.format or place.field.choices_tool:
-        return False
-    return editing.suggest(step, [Write(place.path, text)])
 
 
 async def _not_understood(step: Step, text: str, buttons: list[dict[str, object]]) -> None:
