@@ -95,7 +95,7 @@ def tap_targets(cpu: dict[str, float]) -> list[list[str]]:
 
 
 def read_targets(times: dict[int, float]) -> list[list[str]]:
-    met = max(times.values()) <= min(0.002, 1.5 * min(times.values()))
+    met = max(times.values()) <= min(0.002, 1.5 * times[min(times)])
     measure = f"`app.get` among {' / '.join(f'{owners:,}' for owners in times)} owners"
     return [_target(measure, "2 ms, and flat", " / ".join(map(ms, times.values())), met)]
 
