@@ -89,12 +89,12 @@ async def _fill(app: cq.App, scale: int) -> None:
 
 
 async def _cpu_of(job: Job, door: Door, clock: Callable[[], Awaitable[float]]) -> float:
-    """The median of a few runs. A hand-off runs once, since the same data again would change nothing."""
+    """The median of a few runs after the first. A hand-off runs once, as a repeat would change nothing."""
     for _ in range(TURNS * door.scale if job.name.endswith("one more") else 0):
         await _edit("refund_limit")(door)
     await until_idle(clock)
     times = []
-    while len(times) < (1 if job.work is _hand_off else REPEATS) and sum(times) < ENOUGH_SECONDS:
+    while len(times) < (1 if job.work is _hand_off else REPEATS) and sum(times[1:]) < ENOUGH_SECONDS:
         before = await clock()
         await job.work(door)
         times.append(await clock() - before)
