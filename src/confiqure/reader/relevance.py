@@ -54,8 +54,7 @@ def likeliest(message: Message, fields: Sequence[Field]) -> list[int]:
     }
     scores = [0.3 * bool(shaped.get(sort_of(field))) for field in fields]
     columns = [[r.score for r in relevance(clause, fields)] for clause in {message.whole, *message.clauses}]
-    for index, row in enumerate(
-        zip(*([s - max(column) / 2 for s in column] for column in columns), strict=True)
-    ):
-        scores[index] += max(row)
+    halves = [max(column, default=0) / 2 for column in columns]
+    for index in range(len(fields)):
+        scores[index] += max(column[index] - half for column, half in zip(columns, halves, strict=True))
     return sorted(range(len(fields)), key=lambda index: -scores[index])
