@@ -45,7 +45,7 @@ async def test_closing_a_gate_on_a_half_made_change_keeps_what_was_saved(make_ap
     app = await make_app(configs=[Plan])
     await app.update(Plan, {"plan": "pro", "extras.quantity": 7}, **ACME)
     chat = await app.chat(Plan, **ACME)
-    assert (await chat.act("ask", path="extras.seats")).pending
+    assert (await chat.act("ask", path="extras.seats")).cards[0].path == "extras.seats.0.holder"
     await chat.act("edit", path="plan", value="basic")
     assert await app.get(Plan, **ACME) == Plan(extras=Extras(quantity=7))
 
