@@ -47,7 +47,8 @@ def postgres_url(postgres_server):
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(host=postgres_server, user="postgres", autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {name}")
-    return f"postgresql://postgres@/{name}?host={postgres_server}"
+        yield f"postgresql://postgres@/{name}?host={postgres_server}"
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture
