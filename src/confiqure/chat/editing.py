@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from confiqure.chat.step import MAX_REMEMBERED, Step, option
@@ -136,13 +136,13 @@ def _just_opened(step: Step, was: Json) -> list[str]:
     ]
 
 
-def unanswered(step: Step) -> list[Place]:
+def unanswered(step: Step) -> Iterator[Place]:
     """The fields that the user could be asked for, and has not given."""
-    return [
+    return (
         place
         for place, value in places(step.playbook.root, step.values)
         if value in (UNSET, None) and place.field.kind != "object" and not place.field.system_only
-    ]
+    )
 
 
 def suggest(step: Step, writes: Sequence[Write], question: str = "", route: Route = "tap") -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import Any
 
 from confiqure.chat import editing, toolcalls
@@ -215,7 +216,9 @@ def _ways_forward(step: Step, gaps: list[Place]) -> list[Json]:
 
 def _open_questions(step: Step) -> list[Json]:
     read = step.playbook.lookup(step.values)
-    left = [place for place in editing.unanswered(step) if not closed_gate(place.field.gates, read)]
+    open_places = (place for place in editing.unanswered(step) if not closed_gate(place.field.gates, read))
+    has_cards = step.playbook.consents or step.playbook.root.holds_secrets
+    left = list(islice(open_places, None if has_cards else 1))
     by_card = [place for place in left if place.field.consent or place.field.secret][:MENU_FIELDS]
     tour = (
         [button(say("Go through the rest") if step.values else say("Guide me through it"), "tour")]

@@ -43,8 +43,8 @@ def field_view(field: Field, path: str | None = None) -> Json:
 
 
 def value_view(field: Field, value: Any) -> Any:
-    shown = public(field, value)
-    return None if isinstance(shown, list | dict | str) and len(json.dumps(shown)) > MAX_VALUE else shown
+    too_long = isinstance(value, list | dict | str) and len(json.dumps(value)) > MAX_VALUE
+    return None if too_long else public(field, value)
 
 
 def words(step: Step, field: Field, value: Any) -> str:

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, RootModel, SecretStr
 from pydantic_core import to_jsonable_python
 
+PLAIN = frozenset({type(None), str, bool, int, float})
+
 
 def dump(value: Any, *, reveal: bool = True) -> Any:
     """Unlike `model_dump`, this skips serializers, exclusions and computed fields, so it loads back."""
-    if value is None or type(value) in (str, bool, int, float):
+    if type(value) in PLAIN:
         return value
+    if (names := _field_names(type(value))) is not None:
+        return {n: v if type(v := getattr(value, n)) in PLAIN else dump(v, reveal=reveal) for n in names}
     if isinstance(value, SecretStr):
         return value.get_secret_value() if reveal else None
     if isinstance(value, RootModel):
         return dump(value.root, reveal=reveal)
-    if isinstance(value, BaseModel):
-        return {name: dump(getattr(value, name), reveal=reveal) for name in type(value).model_fields}
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
     if isinstance(value, Mapping):
@@ -29,3 +32,8 @@ def dump(value: Any, *, reveal: bool = True) -> Any:
     if isinstance(value, list | tuple):
         return [dump(item, reveal=reveal) for item in value]
     return to_jsonable_python(value, fallback=str)
+
+
+@functools.lru_cache(maxsize=1024)
+def _field_names(cls: type) -> tuple[str, ...] | None:
+    return tuple(cls.model_fields) if issubclass(cls, BaseModel) and not issubclass(cls, RootModel) else None

@@ -143,6 +143,16 @@ class Field:
         return self.item is not None and (self.item.kind == "object" or self.item.holds_objects)
 
     @cached_property
+    def flat_defaults(self) -> Json | None:
+        """Its fields' defaults, if it is an object of single values: the usual item of a long list."""
+        flat = self.kind == "object" and not self.variants and not any(f.kind == "object" or f.item for f in self.below())
+        return {name: f.default for name, f in self.children.items()} if flat else None
+
+    def is_flat(self, value: Any) -> bool:
+        """Whether this is such an object, and `value` holds only its fields. No walk need then enter it."""
+        return self.flat_defaults is not None and type(value) is dict and value.keys() <= self.children.keys()
+
+    @cached_property
     def holds_secrets(self) -> bool:
         return bool(self.secret) or any(child.holds_secrets for child in self.below())
 

@@ -96,6 +96,8 @@ def with_value(values: Any, steps: Steps, value: Any) -> Any:
 
 def effective(field: Field, value: Any) -> Any:
     """The value as the host will read it: what is unset has its default, or else is null."""
+    if field.flat_defaults and field.is_flat(value):
+        return field.flat_defaults | value
     if value is UNSET:
         value = field.default
         if value is None and field.kind == "object" and not field.nullable and not field.variants:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from confiqure.errors import Rejection
@@ -23,6 +25,8 @@ from confiqure.rules.writes import Write
 from confiqure.store import tables
 from confiqure.store.store import Store
 from confiqure.store.vault import Opened, new_ref
+
+BULKY = 500
 
 Json = dict[str, Any]
 Member = Callable[[Field, Any], Awaitable[Json]]
@@ -78,7 +82,8 @@ class Attempt:
         stored, route = self.record, self.proposal.route
         while True:
             seal = Sealer(stored, route)
-            decision = decide(self.playbook, self.base, self.writes, route, seal)
+            deciding = partial(decide, self.playbook, self.base, self.writes, route, seal)
+            decision = await asyncio.to_thread(deciding) if _is_bulky(self.writes) else deciding()
             self.writes = decision.accepted
             self.rejections += decision.rejections
             self.blocked += decision.blocked
@@ -176,6 +181,11 @@ class Attempt:
         if other is None or other.key == record.key:
             return []
         return [Rejection(identity.path, say("{name} already exists.", name=other.label), "identity")]
+
+
+def _is_bulky(writes: Sequence[Write]) -> bool:
+    """Checking so many items would hold up the other chats."""
+    return any(isinstance(write.value, list | dict) and len(write.value) > BULKY for write in writes)
 
 
 def _compared_at(place: Place, then: Json, now: Json) -> Steps:

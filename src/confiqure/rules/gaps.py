@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,10 +37,20 @@ def _missing(at: Place, values: Any, read: Lookup) -> Iterator[Place]:
             yield from inner if inner or field.required else [first_leaf(place)]
         elif absent:
             yield place
-        elif field.kind == "object" or field.holds_objects:
+        elif (field.kind == "object" or field.holds_objects) and not _items_are_whole(field, held):
             always_there = held is None and not field.nullable and not field.marks.get("factory")
             if held is not None or always_there:
                 yield from _missing(place, held or {}, read)
+
+
+def _items_are_whole(field: Field, held: Any) -> bool:
+    """A quick look that clears most long lists."""
+    item = field.item
+    if item is None or item.flat_defaults is None or not isinstance(held, list):
+        return False
+    needed = {name for name, child in item.children.items() if child.required}
+    gated = any(gate.required for part in field.walk() for gate in part.gates)
+    return not gated and all(type(value) is dict and value.keys() >= needed for value in held)
 
 
 def first_leaf(place: Place) -> Place:
@@ -69,7 +80,7 @@ def tidied(root: Field, values: Json, kept: Json) -> Json:
                 field.required if value is UNSET else value and any(_missing(place, value, read))
             ):
                 new = _declined(place, value, value_at(kept, place.steps))
-            if isinstance(new, dict | list) and (field.kind == "object" or field.holds_objects):
+            if isinstance(new, dict | list) and _may_need_tidying(field):
                 new = tidy(place, new)
             if new is not value:
                 changed[place.steps[-1]] = new
@@ -79,6 +90,13 @@ def tidied(root: Field, values: Json, kept: Json) -> Json:
 
     result: Json = tidy(Place((), root), values)
     return result
+
+
+@functools.lru_cache(maxsize=4096)
+def _may_need_tidying(part: Field) -> bool:
+    return (part.kind == "object" or part.holds_objects) and any(
+        f.gates or (f.kind == "object" and f.required and f.name != "*") for f in part.walk()
+    )
 
 
 def _declined(section: Place, held: Any, kept: Any) -> Any:

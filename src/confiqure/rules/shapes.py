@@ -32,11 +32,15 @@ def shaped(field: Field, value: Any, seal: Seal, held: Any = UNSET) -> Any:
         return _object(field, value, seal, held)
     if field.item and field.kind == "list" and isinstance(value, list):
         check_size(field, len(value), "Items")
-        stored = set(map(repr, held)) if isinstance(held, list) else set()
-        items = [
-            item if repr(item) in stored else shaped(field.item, item, seal, value_at(held, (index,)))
-            for index, item in enumerate(value)
-        ]
+        before = held if isinstance(held, list) else []
+        untouched = set(map(id, before))
+        fresh = [index for index, item in enumerate(value) if id(item) not in untouched]
+        # Telling a few items apart by their text needs only those that are equal to one of them.
+        alike = before if len(fresh) > 3 else [v for v in before if any(v == value[i] for i in fresh)]
+        stored, items = set(map(repr, alike)), list(value)
+        for index in fresh:
+            if not stored or repr(value[index]) not in stored:
+                items[index] = shaped(field.item, value[index], seal, value_at(held, (index,)))
         return (
             list({repr(item): item for item in items}.values()) if field.schema.get("uniqueItems") else items
         )
@@ -89,6 +93,8 @@ def _key(field: Field, key: Any) -> str:
 
 def declared_only(field: Field, value: Any) -> Any:
     """Without the values of fields that the class no longer has. Those stay stored."""
+    if field.is_flat(value):
+        return dict(value)
     if field.kind == "object" and isinstance(value, dict):
         members = field.members(value)
         return {name: declared_only(members[name], item) for name, item in value.items() if name in members}
