@@ -90,7 +90,7 @@ function revisionView({ number, user, route, state, at, changes }) {
   return h(
     "li",
     {},
-    h("header", {}, h("b", {}, `Revision ${number}`), badge(state, state), h("span.note.grow", {}, when(at))),
+    h("header", {}, h("b", {}, `Revision ${number}`), badge(state, state), h("span.note", {}, when(at))),
     under(user && [h("bdi", {}, user), ", "], ROUTES[route] ?? `by ${route}`),
     rows.length && h("dl", {}, rows),
   );
