@@ -1,5 +1,8 @@
-"""A Python example that starts with its imports is whole, so it runs. It prints what its comments say."""
+"""Every Python example runs. A whole one prints what its comments say, and the rest get a host."""
 
+import ast
+import asyncio
+import inspect
 import re
 import subprocess
 import sys
@@ -7,24 +10,28 @@ from pathlib import Path
 
 import pytest
 
+from tests import docs_host
+from tests.support import serving
+
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
-RUN_HERE = ("README", "declaring", "conversations", "records", "tools")
 
 
 def examples(page):
-    return re.findall(r"^```python\n((?:import|from) .*?)^```", page.read_text(), re.S | re.M)
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.S | re.M)
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        pytest.param(c, id=f"{p.stem}-{n}")
-        for p in PAGES
-        if p.stem in RUN_HERE
-        for n, c in enumerate(examples(p))
-    ],
-)
+def those(whole):
+    """A whole example starts with its imports, and needs no server."""
+    return [
+        pytest.param(code, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, code in enumerate(examples(page))
+        if whole == (code.startswith(("import", "from")) and "cq.Client()" not in code)
+    ]
+
+
+@pytest.mark.parametrize("code", those(whole=True))
 def test_example(code, tmp_path):
     (tmp_path / "example.py").write_text(code)
     as_test = ["-m", "pytest", "--asyncio-mode=auto"] if "def test_" in code else []
@@ -33,6 +40,22 @@ def test_example(code, tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert as_test or done.stdout.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
+
+
+@pytest.mark.parametrize("code", those(whole=False))
+async def test_fragment(code, make_app, monkeypatch, tmp_path):
+    app = await make_app([docs_host.Supplier, docs_host.Alerts], tools=[docs_host.rate_site])
+    names = vars(docs_host) | {"app": app, "site": docs_host.FastAPI()}
+    before = dict(names)
+    with serving(app) as url:
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setenv("CONFIQURE_URL", url)
+        monkeypatch.setenv("CONFIQURE_API_KEY", await app.create_api_key())
+        compiled = compile(code, "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+        result = await asyncio.to_thread(eval, compiled, names)
+        if awaited := inspect.isawaitable(result):
+            await result
+    assert awaited or names != before
 
 
 def test_the_readmes_first_example_is_short():
