@@ -108,7 +108,8 @@ def import_targets(cpu: dict[str, float]) -> list[list[str]]:
 
 def stream_targets(found: dict[str, float]) -> list[list[str]]:
     load = f"{targets.STREAMS:,} open streams, {targets.TAPS_A_SECOND} taps a second"
-    waits = f"{ms(found['p99'])}; median {ms(found['median'])}, on {found['busy']:.0%} of a core"
+    waits = f"{ms(found['p99'])}; median {ms(found['median'])}, worst {ms(found['worst'])}"
+    waits += f", on {found['busy']:.0%} of a core"
     return [
         _target(load, "p99 under 100 ms", waits, found["p99"] < 0.1),
         _target(

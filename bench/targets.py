@@ -23,7 +23,7 @@ from confiqure.store import tables
 
 TAPS, READS, IMPORTS = 300, 1000, 3
 OWNERS = (1_000, 100_000, 1_000_000)
-STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 15
+STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 60
 FOR_THE_MODEL = "what would a shop like mine pick for refunds?"
 DECLARING = """
 import confiqure as cq
@@ -160,7 +160,7 @@ async def streams() -> dict[str, float]:
                 due = start + number / TAPS_A_SECOND
                 await asyncio.sleep(due - time.perf_counter())
                 taps.append(asyncio.create_task(tap(pages[number % STREAMS], 100 + number, due)))
-            cuts = statistics.quantiles(await asyncio.gather(*taps), n=100)
+            cuts = statistics.quantiles(waits := await asyncio.gather(*taps), n=100)
             busy = (await cpu_seconds(client) - before) / (time.perf_counter() - start)
             memory = psutil.Process(server.pid).memory_info().rss
-    return {"median": cuts[49], "p99": cuts[98], "busy": busy, "memory": memory}
+    return {"median": cuts[49], "p99": cuts[98], "worst": max(waits), "busy": busy, "memory": memory}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import socket
 from typing import Annotated, Any, Literal
@@ -73,6 +74,7 @@ def serve(
     typer.echo(f"Confiqure is at {url} (Ctrl-C stops it)")
     telemetry.log_as_json(log_level)
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS)
+    gc.freeze()  # a full collection stops every chat, and what is loaded by now would be half of its work
     uvicorn.Server(config).run([listening])
 
 
