@@ -144,6 +144,23 @@ async def test_lists_and_scans_go_through_every_page(connect, monkeypatch):
     assert [record async for record in recent] == made[4:]
 
 
+async def test_history_consents_and_failed_events_go_through_every_page(connect, monkeypatch):
+    monkeypatch.setattr(calls, "PAGE", 2)
+    monkeypatch.setattr(outbox, "ATTEMPTS", 1)
+    app, host = await connect(hook=lambda event: event.origin == "host" and 1 / 0)
+    for number in range(5):
+        await app.update(Profile, {"city": f"City {number}"}, user="mover")
+        chat = await app.chat(Profile, user=f"u{number}")
+        await chat.answer(card_of(await chat.act("ask", path="terms"), "consent").id, True)
+    assert [entry["number"] for entry in await host.history(Profile, user="mover")] == [1, 2, 3, 4, 5]
+    assert [decision["user"] for decision in await host.consents()] == [f"u{n}" for n in range(5)]
+
+    async def all_failed():
+        return [entry["event"]["revision"] for entry in await host.failed_events()] == [1, 2, 3, 4, 5]
+
+    await eventually(all_failed)
+
+
 async def test_a_record_that_no_longer_fits_needs_repair(connect, make_app):
     @cq.config(end="/supplier", type="multi")
     class Stricter(Supplier):

@@ -15,9 +15,10 @@ PLAIN = frozenset({type(None), str, bool, int, float})
 
 def dump(value: Any, *, reveal: bool = True) -> Any:
     """Unlike `model_dump`, this skips serializers, exclusions and computed fields, so it loads back."""
-    if type(value) in PLAIN:
+    cls: type = type(value)
+    if cls in PLAIN:
         return value
-    if (names := _field_names(type(value))) is not None:
+    if (names := _field_names(cls)) is not None:
         return {n: v if type(v := getattr(value, n)) in PLAIN else dump(v, reveal=reveal) for n in names}
     if isinstance(value, SecretStr):
         return value.get_secret_value() if reveal else None

@@ -99,13 +99,13 @@ class HostCalls(ABC):
         self, config: type | str, *, user: object = None, org: object = None, key: str | None = None
     ) -> builtins.list[Json]:
         """Each revision's `number`, `at`, `user`, `route`, `state` and `changes`, oldest first."""
-        return list((await self._ask("history", self._whose(config, user, org), key=key))["items"])
+        return await self._whole("history", self._whose(config, user, org), key=key)
 
     # Audit and privacy
 
     async def consents(self, *, user: object = None, org: object = None) -> builtins.list[Json]:
         """Consent decisions, oldest first: everyone's, or one user's or organization's."""
-        return list((await self._ask("consents", _who(user, org)))["items"])
+        return await self._whole("consents", _who(user, org))
 
     async def export_consents(self, format: str = "csv", *, user: object = None, org: object = None) -> str:
         return str(await self._ask("export_consents", _who(user, org), format=format))
@@ -120,7 +120,7 @@ class HostCalls(ABC):
 
     async def failed_events(self) -> builtins.list[Json]:
         """The events that the hook never took, each with its `event`, `error` and `attempts`."""
-        return list((await self._ask("failed_events", {}))["items"])
+        return await self._whole("failed_events", {})
 
     async def replay_events(self, id: str | None = None) -> int:
         """Queue one failed event again, or all of them. Gives how many."""
@@ -135,17 +135,23 @@ class HostCalls(ABC):
             raise record
         return record
 
+    async def _pages(self, operation: str, whose: Json, **arguments: Any) -> AsyncIterator[Json]:
+        yield (page := await self._ask(operation, whose, limit=PAGE, **arguments))
+        while page["next"] is not None:
+            yield (page := await self._ask(operation, whose, limit=PAGE, after=page["next"], **arguments))
+
+    async def _whole(self, operation: str, whose: Json, **arguments: Any) -> builtins.list[Json]:
+        return [item async for page in self._pages(operation, whose, **arguments) for item in page["items"]]
+
     async def _paged(
         self, config: type | str, user: object, org: object, **which: Any
     ) -> AsyncIterator[Record[Any] | NeedsRepair]:
-        whose, cls, after = self._whose(config, user, org), self._endpoint(config)[1], ""
-        while after is not None:
-            page = await self._ask("page", whose, after=after, limit=PAGE, **which)
+        cls = self._endpoint(config)[1]
+        async for page in self._pages("page", self._whose(config, user, org), **which):
             for entry in page["items"]:
                 yield record_of(cls, entry)
             for details in page["needsRepair"]:
                 yield NeedsRepair.from_details("", details)
-            after = page["next"]
 
 
 def _who(user: object, org: object) -> Json:

@@ -145,8 +145,9 @@ class Field:
     @cached_property
     def flat_defaults(self) -> Json | None:
         """Its fields' defaults, if it is an object of single values: the usual item of a long list."""
-        flat = self.kind == "object" and not self.variants and not any(f.kind == "object" or f.item for f in self.below())
-        return {name: f.default for name, f in self.children.items()} if flat else None
+        if self.kind != "object" or self.variants or any(f.kind == "object" or f.item for f in self.below()):
+            return None
+        return {name: f.default for name, f in self.children.items()}
 
     def is_flat(self, value: Any) -> bool:
         """Whether this is such an object, and `value` holds only its fields. No walk need then enter it."""

@@ -15,7 +15,7 @@ from confiqure.records.outbox import iso, publish
 from confiqure.records.stored import Stored
 from confiqure.records.workspace import Actor, Workspace
 from confiqure.store import tables
-from confiqure.store.database import Tx
+from confiqure.store.database import Row, Tx
 from confiqure.store.store import Store
 
 Json = dict[str, Any]
@@ -56,7 +56,11 @@ def record_decision(
 
 def decisions(tx: Tx, workspace: str, **who: str) -> list[Json]:
     rows = sorted(tx.all(tables.consents, workspace=workspace, **who), key=lambda row: row.seq)
-    return [{name: getattr(row, name) for name in COLUMNS} | {"at": iso(row.at)} for row in rows]
+    return list(map(decision_entry, rows))
+
+
+def decision_entry(row: Row) -> Json:
+    return {name: getattr(row, name) for name in COLUMNS} | {"at": iso(row.at)}
 
 
 def exported(rows: list[Json], format: str) -> str:

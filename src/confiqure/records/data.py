@@ -11,11 +11,9 @@ from confiqure.playbook.playbook import Playbook
 from confiqure.records import commit as committing
 from confiqure.records.attempt import Proposal
 from confiqure.records.change import prepare
-from confiqure.records.privacy import revision_entry
 from confiqure.records.stored import Stored, blank, from_row, load, owned, records
 from confiqure.records.workspace import Actor, Workspace
 from confiqure.rules.writes import Write
-from confiqure.store import tables
 from confiqure.store.database import Tx, retrying
 from confiqure.store.store import Store
 
@@ -99,14 +97,6 @@ class Data:
         restored = committing.revised(record, record.values, "live", record.version)
         await self._save(record, restored, [])
         return restored
-
-    async def history(self, key: str | None) -> list[Json]:
-        """Oldest first."""
-        record = await self.find(key)
-        if record is None:
-            raise NotFound("There is no such record.")
-        rows = await self.store.read(lambda tx: tx.all(tables.revisions, record=record.key))
-        return [revision_entry(row) for row in sorted(rows, key=lambda row: row.number)]
 
     async def _existing(self, key: str | None) -> Stored:
         record = await self.find(key)

@@ -95,9 +95,8 @@ def settle(tx: Tx, row: Row, error: str | None) -> None:
     tx.update(outbox, _same(row), attempts=row.attempts + 1, status=status, due=due, error=error[:500])
 
 
-def failed(tx: Tx, workspace: str) -> list[dict[str, Any]]:
-    rows = sorted(tx.all(outbox, workspace=workspace, status="failed"), key=lambda row: row.seq)
-    return [{"event": row.body, "error": row.error, "attempts": row.attempts} for row in rows]
+def failed_entry(row: Row) -> dict[str, Any]:
+    return {"event": row.body, "error": row.error, "attempts": row.attempts}
 
 
 def replay(tx: Tx, store: Store, workspace: str, event_id: str | None = None) -> int:

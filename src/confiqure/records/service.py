@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from confiqure.errors import BadInput, NeedsRepair, NoSuchRecord, Rejection
+import sqlalchemy as sa
+
+from confiqure.errors import BadInput, NeedsRepair, NoSuchRecord, NotFound, Rejection
 from confiqure.host.calls import PAGE, handle
 from confiqure.playbook.values import effective
 from confiqure.records import consents, outbox, privacy
@@ -15,6 +17,8 @@ from confiqure.records.data import Data
 from confiqure.records.stored import Stored, records
 from confiqure.records.workspace import Workspace, actor_of
 from confiqure.rules.gaps import misfits, missing
+from confiqure.store import tables
+from confiqure.store.database import Row
 from confiqure.store.store import Store
 
 Json = dict[str, Any]
@@ -77,15 +81,19 @@ class Service:
     async def restore(self, key: str) -> Json:
         return self._entry(await (await self._data(key)).restore(key))
 
-    async def history(self, key: str | None) -> Json:
-        return {"items": await (await self._data(key)).history(key)}
+    async def history(self, key: str | None, after: int = 0, limit: int = PAGE) -> Json:
+        record = await (await self._data(key)).find(key)
+        if record is None:
+            raise NotFound("There is no such record.")
+        number = tables.revisions.c.number
+        return await self._log(number, privacy.revision_entry, after, limit, record=record.key)
 
-    async def consents(self) -> Json:
-        who = {} if self.user is None and self.org is None else self._subject()
-        return {"items": await self.store.read(lambda tx: consents.decisions(tx, self.workspace.key, **who))}
+    async def consents(self, after: int = 0, limit: int = PAGE) -> Json:
+        return await self._log(tables.consents.c.seq, consents.decision_entry, after, limit, **self._whose())
 
     async def export_consents(self, format: str) -> str:
-        return consents.exported((await self.consents())["items"], format)
+        rows = await self.store.read(lambda tx: consents.decisions(tx, **self._whose()))
+        return await asyncio.to_thread(consents.exported, rows, format)
 
     async def export(self) -> Json:
         return await self.store.read(lambda tx: privacy.export(tx, self.workspace.key, self._subject()))
@@ -95,13 +103,27 @@ class Service:
         await asyncio.to_thread(self.store.database.forget_deleted)
         return counts
 
-    async def failed_events(self) -> Json:
-        return {"items": await self.store.read(lambda tx: outbox.failed(tx, self.workspace.key))}
+    async def failed_events(self, after: int = 0, limit: int = PAGE) -> Json:
+        which = {"workspace": self.workspace.key, "status": "failed"}
+        return await self._log(tables.outbox.c.seq, outbox.failed_entry, after, limit, **which)
 
     async def replay_events(self, id: str | None = None) -> Json:
         wanted = handle(id, "id")
         count = await self.store.write(lambda tx: outbox.replay(tx, self.store, self.workspace.key, wanted))
         return {"count": count}
+
+    async def _log(
+        self, number: sa.Column[int], entry: Callable[[Row], Json], after: int, limit: int, **which: str
+    ) -> Json:
+        """A page of numbered rows, oldest first."""
+        query = sa.select(number.table).filter_by(**which).where(number > sa.literal(after, sa.BigInteger))
+        rows = await self.store.read(lambda tx: tx.execute(query.order_by(number).limit(limit + 1)).all())
+        following = rows[limit - 1]._mapping[number] if len(rows) > limit else None
+        return {"items": [entry(row) for row in rows[:limit]], "next": following}
+
+    def _whose(self) -> dict[str, str]:
+        everyone = self.user is None and self.org is None
+        return {"workspace": self.workspace.key, **({} if everyone else self._subject())}
 
     def _subject(self) -> dict[str, str]:
         return privacy.subject(handle(self.user, "user"), handle(self.org, "org"))

@@ -75,6 +75,8 @@ async def _record_key(key: str) -> str | None:
 
 
 Key = Annotated[str | None, Depends(_record_key)]
+Limit = Annotated[int, Query(ge=1, le=PAGE)]
+After = Annotated[int, Query(ge=0, lt=2**63)]
 
 
 class Body(BaseModel):
@@ -110,7 +112,7 @@ async def embed_token(request: Request, workspace: Authorized, body: TokenReques
 async def list_objects(
     service: Served,
     after: str = "",
-    limit: Annotated[int, Query(ge=1, le=PAGE)] = 100,
+    limit: Limit = 100,
     deleted: bool = False,
     everyone: Annotated[bool, Query(alias="allOwners")] = False,
     since: FiniteFloat | AwareDatetime | None = None,
@@ -147,13 +149,13 @@ async def restore_object(service: Served, key: str) -> Json:
 
 
 @router.get("/objects/{key}/history")
-async def object_history(service: Served, key: Key) -> Json:
-    return await service.history(key)
+async def object_history(service: Served, key: Key, after: After = 0, limit: Limit = 100) -> Json:
+    return await service.history(key, after, limit)
 
 
 @router.get("/consents")
-async def list_consents(service: Served) -> Json:
-    return await service.consents()
+async def list_consents(service: Served, after: After = 0, limit: Limit = 100) -> Json:
+    return await service.consents(after, limit)
 
 
 @router.get("/consents/export")
@@ -173,8 +175,8 @@ async def erase_subject(service: Served, body: Body | None = None) -> dict[str, 
 
 
 @router.get("/failed-events")
-async def failed_events(service: Served) -> Json:
-    return await service.failed_events()
+async def failed_events(service: Served, after: After = 0, limit: Limit = 100) -> Json:
+    return await service.failed_events(after, limit)
 
 
 @router.post("/failed-events/replay")
