@@ -2,9 +2,12 @@
 
 import pytest
 
+from confiqure.playbook.fields import fields_of
 from confiqure.reader import encoder
+from confiqure.reader.plain import read_plainly
 from confiqure.reader.read import read_value, yes_or_no
 from confiqure.reader.reading import Situation
+from confiqure.reader.targets import targets_of
 from tests.reader.shop import ROOT, TODAY, say
 
 ANSWERS = {
@@ -161,3 +164,19 @@ def test_a_form_input(text, path, readings):
 )
 def test_yes_or_no(text, answer):
     assert yes_or_no(text) is answer
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("that's the one", "idle_minutes"),
+        ("after five minutes", "idle_minutes"),
+        ("first, idle minutes 5", "brand"),
+    ],
+)
+def test_a_turn_of_phrase_is_no_value_and_no_name(text, asked):
+    kinds = {"idle_minutes": "integer", "after_minutes": "integer", "brand": "string"}
+    root = fields_of({"properties": {name: {"type": kind} for name, kind in kinds.items()}})
+    situation = Situation(root, {}, TODAY, [asked])
+    reading = read_plainly(text, targets_of(situation), situation)
+    assert (reading.writes if reading else {}) in ({}, {"idle_minutes": 5})

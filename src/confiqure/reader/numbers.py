@@ -76,6 +76,7 @@ AMOUNT = re.compile(
        (?P<late_half>(?-x:{HALF}))?)?(?P<below>\ below\ zero)?""",
     re.I | re.X | re.A,
 )
+PRONOUN = re.compile(r"\b(?:the|that|this|which|any|no) one$", re.I)
 ISO_DURATION = re.compile(r"\bP(?=T?\d)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(\d+H)?(\d+M)?(\d+(\.\d+)?S)?)?\b", re.I)
 
 
@@ -103,6 +104,7 @@ def _amount(match: re.Match[str], locale: str | None) -> Found:
         readings = [int(part["whole"] or 0) + share]
     elif part["spelled"]:
         readings = [spelled(part["spelled"])]
+        doubt = 0.6 * bool(not unit and PRONOUN.search(match.string, max(0, match.start() - 6), match.end()))
     elif part["idiom"]:
         readings, doubt = [Decimal(IDIOMS[part["idiom"]])], 0 if unit else 0.2
         unit = unit or ("times" if part["idiom"] in FACTORS else "")

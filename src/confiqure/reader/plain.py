@@ -31,7 +31,7 @@ Meaning = dict[str, list[Any]]
 MAX_CLAUSES = 8
 OPENING = re.compile(
     r"^(?:(?:please|pls|ok|okay|oh|also|and|actually|now|hey|hi|just|(?:can|could|would) (?:you|u|we)"
-    r"|i(?:'d| would)? (?:want|like|need) to|let'?s)[, ]+)+",
+    r"|first(?=,)|i(?:'d| would)? (?:want|like|need) to|let'?s)[, ]+)+",
     re.I,
 )
 CLOSING = re.compile(r"(?:[, ]+(?:please|pls|plz|thanks|thank you|thx|instead))+[.!]*$", re.I)
@@ -48,6 +48,8 @@ SWITCH = re.compile(
 CLEARING = re.compile(r"(?:clear|unset|remove|delete|erase|empty) (.+)")
 ASKING_STEMS = frozenset(stems("want like need use turn enable yes no off shall"))
 COMMAND_WORDS = vocabulary("set change update make switch use put to the my our is be should go goes it a at")
+LEADING_TO_A_VALUE = vocabulary("after before until from every within over under above below")
+"""One of these may be a field's whole name, as in `after_minutes`, but it also starts an answer."""
 
 
 def read_plainly(text: str, targets: list[Target], situation: Situation) -> Reading | None:
@@ -250,7 +252,7 @@ def _beside_its_name(text: str, targets: list[Target], situation: Situation) -> 
             continue
         rest = " ".join(word for word in words(without(text, finds)) if word not in COMMAND_WORDS)
         rivals = [t for t in named_by(rest, targets) if t is target or values_in(t.field, text, situation)]
-        if not named_by(rest, [target], whole=True):
+        if rest in LEADING_TO_A_VALUE or not named_by(rest, [target], whole=True):
             rivals += [
                 t for t in targets if t.asked and t is not target and values_in(t.field, text, situation)
             ]
