@@ -58,11 +58,13 @@ class App(HostCalls):
         allowed_origins: Iterable[str] = (),
         translations: Translations | None = None,
         idle_timeout: timedelta | float = 1800,
-        transcript_retention: timedelta | float | None = None,
+        transcript_retention: timedelta | None = None,
         model_timeout: timedelta | float = 15,
         signing_secret: str | None = None,
         public_url: str | None = None,
     ) -> None:
+        if not isinstance(transcript_retention, timedelta | None):
+            raise DefinitionError("Give transcript_retention with its unit, as in timedelta(days=30).")
         self.declarations = Declarations(configs, tools, hook, on_permission)
         self._catalog = Catalog(self.declarations.manifest)
         signing_secret = signing_secret or os.environ.get("CONFIQURE_SIGNING_SECRET")
@@ -76,7 +78,8 @@ class App(HostCalls):
             LanguageModel(model, seconds(model_timeout)) if model else None,
             translations or {},
             seconds(idle_timeout),
-            None if transcript_retention is None else seconds(transcript_retention),
+            None if transcript_retention is None else transcript_retention.total_seconds(),
+            takes_events=hook is not None,
         )
         self._worker = Worker(self._engine)
         self._api = build_api(self._engine, lifespan=self._lifespan)

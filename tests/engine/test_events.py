@@ -19,6 +19,8 @@ async def test_events_keep_their_order_through_failures_and_a_restart(make_app):
         await app.update(Prices, {"low": low}, **WHO)
     await eventually(lambda: len(tried) >= 2)
     await app.__aexit__()
+    await app._store.write(lambda tx: tx.update(outbox.outbox, {"status": "queued"}, due=0))
+    await (await make_app([Prices])).__aexit__()  # one with no hook, such as a script's, takes none
     await make_app([Prices], hook=taken.append)
     await eventually(lambda: len(taken) == 3)
     assert ([event.revision for event in taken], set(tried)) == ([1, 2, 3], {taken[0].id})

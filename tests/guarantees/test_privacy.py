@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import timedelta
 
 import pytest
 
@@ -105,7 +106,7 @@ async def test_retention_removes_old_transcripts_and_keeps_records_evidence_and_
     recent = await chat_on(app, key)
     assert "aardvark" in stored(app)
 
-    await make_app(**shop.options(), transcript_retention=30 * DAY)
+    await make_app(**shop.options(), transcript_retention=timedelta(days=30))
     await eventually(lambda: "aardvark" not in stored(app))
     assert {row.id for row in sql(app, tables.conversations.select())} == {waiting.id, recent.id}
     assert [row["conversation"] for row in await app.consents()] == [old.id]

@@ -12,7 +12,7 @@ from tests.guarantees.helpers import ACME, enter_secret, logged_in_chat, rows, s
 from tests.guarantees.shop import PASSWORD, Supplier
 from tests.support import both_databases
 
-OLD_KEY, NEW_KEY = "the first key of these tests", "the second key of these tests"
+OLD_KEY, NEW_KEY = "the first key of these tests", "the second and longer key of these tests"
 
 
 @pytest.fixture(autouse=True)

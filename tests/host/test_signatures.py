@@ -56,6 +56,12 @@ async def test_a_genuine_call_runs_once_and_its_replay_does_not(host):
     assert host.ran == [{"count": 1}] * 2
 
 
+@pytest.mark.parametrize(("answer", "status"), [("deny", 422), ("ask", 200)])
+async def test_a_policy_that_the_server_never_learnt_of_still_decides(host, answer, status):
+    host = host(on_permission=lambda request: request.arguments == {"count": 1} and answer)
+    assert (await host.post(signed(unpoliced=True)), bool(host.ran)) == (status, status == 200)
+
+
 async def test_a_forged_changed_or_stale_call_runs_nothing(host, monkeypatch):
     host, good, context = host(), signed(), signing.CONTEXT_HEADER
     refused = [

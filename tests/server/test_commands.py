@@ -75,6 +75,15 @@ def test_from_login_to_rollback(run, serve, tmp_path):
     assert "- /shop (Shop)" in run("push --remove Shop")
 
 
+def test_a_sandbox_key_in_the_environment_leaves_the_saved_one_to_production(run, serve, monkeypatch):
+    server = serve()
+    run(f"login {server.url} --key {server.production.api_key}")
+    monkeypatch.setenv("CONFIQURE_URL", server.url)
+    monkeypatch.setenv("CONFIQURE_API_KEY", server.sandbox.api_key)
+    assert "with CONFIQURE_API_KEY" in run("login")
+    assert "Pushed to default as version 1" in run("push pushed_shop.py --production")
+
+
 def test_a_saved_key_goes_only_to_its_own_server(run, serve, tmp_path):
     one, two = serve(), serve()
     run(f"login {one.url} --key {one.sandbox.api_key}")

@@ -32,6 +32,8 @@ class Engine:
     translations: Translations = field(default_factory=dict)
     idle_timeout: float = 1800
     transcript_retention: float | None = None
+    takes_events: bool = True
+    """An app with no hook, such as a script or a terminal chat, leaves them for the one that has it."""
     leases: dict[str, str] = field(default_factory=dict)
     """The conversations whose turn runs in this process, each with its lease."""
     tasks: set[asyncio.Task[Any]] = field(default_factory=set)

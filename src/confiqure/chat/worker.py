@@ -77,6 +77,7 @@ class Worker:
             ]
 
         due_calls, stranded, events = await self.store.read(due)
+        events = events if self.engine.takes_events else []
         for call in due_calls:
             self._run("call", call.id, self._call(call))
         for row in stranded:

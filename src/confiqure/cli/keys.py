@@ -13,10 +13,20 @@ from confiqure.errors import DefinitionError
 
 def rotate_key(database: DatabaseUrl = None) -> None:
     """Encrypt every secret anew, under CONFIQURE_NEW_SECRET_KEY or a new key file."""
+    from confiqure.server.settings import SHORTEST_KEY, default_database
     from confiqure.store.store import Store
     from confiqure.store.vault import Vault, key_file, write_key
 
     store, given = Store(database), os.environ.get("CONFIQURE_NEW_SECRET_KEY")
+    if given and len(given.strip()) < SHORTEST_KEY:
+        raise DefinitionError(f"CONFIQURE_NEW_SECRET_KEY needs at least {SHORTEST_KEY} characters.")
+    if (
+        not database
+        and store.database.file
+        and not store.database.file.exists()
+        and default_database().exists()
+    ):
+        store = Store(f"sqlite:///{default_database()}")
     if store.database.file and not store.database.file.exists():
         raise DefinitionError(f"There is no database at {store.database.file}. Pass --database.")
     file = None if os.environ.get("CONFIQURE_SECRET_KEY") else key_file(store.database)

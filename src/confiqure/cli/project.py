@@ -68,7 +68,7 @@ class Login:
     def target(self, production: bool) -> str:
         if production and self.workspace.endswith(SANDBOX):
             raise Unauthorized(
-                f"This key is the sandbox's. Use one of {self.family}, by login or CONFIQURE_API_KEY."
+                f"This key is the sandbox's. Run `confiqure login --key KEY` with one of {self.family}."
             )
         return self.family if production else self.family + SANDBOX
 
@@ -115,16 +115,18 @@ def _tidy(url: str) -> str:
     return url.strip().rstrip("/")
 
 
-def find_login(settings: Project) -> Login | None:
+def find_login(settings: Project, production: bool = False) -> Login | None:
     """A saved key is only ever sent to the server that it was saved for."""
     url, key = os.environ.get("CONFIQURE_URL") or settings.server, os.environ.get("CONFIQURE_API_KEY")
     found = [Login(_tidy(url), key.strip())] if url and key else []
     found += [saved for saved in _saved() if not url or saved.url == _tidy(url)]
-    return next((one for one in found if settings.workspace in (None, one.family)), None)
+    found = [one for one in found if settings.workspace in (None, one.family)]
+    found = [one for one in found if (one.url, one.family) == (found[0].url, found[0].family)]
+    return min(found, key=lambda one: production and one.workspace.endswith(SANDBOX), default=None)
 
 
-def logged_in(settings: Project) -> Login:
-    if found := find_login(settings):
+def logged_in(settings: Project, production: bool = False) -> Login:
+    if found := find_login(settings, production):
         return found
     to = f" to the workspace {settings.workspace}" if settings.workspace else ""
     raise Unauthorized(
@@ -147,13 +149,14 @@ def login(
     key = key or (typer.prompt("API key", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline())
     new = Login(url, key.strip())
     new.ask(new.workspace, "status")
-    kept = [new, *(old for old in _saved() if (old.url, old.family) != (new.url, new.family))]
+    kept = [new, *(old for old in _saved() if (old.url, old.workspace) != (new.url, new.workspace))]
     file, spare = _credentials(), _credentials().with_suffix(".new")
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     spare.unlink(missing_ok=True)
     write_key(spare, json.dumps([vars(one) for one in kept], indent=2))
     spare.replace(file)
-    typer.echo(f"Logged in to {new.workspace} at {url}. The key is in {file}.")
+    source = " with CONFIQURE_API_KEY" if key == os.environ.get("CONFIQURE_API_KEY") else ""
+    typer.echo(f"Logged in to {new.workspace} at {url}{source}. The key is in {file}.")
 
 
 def init(

@@ -24,6 +24,7 @@ from confiqure.reader.read import yes_or_no
 
 COLOURS = {"receipt": "green", "rejected": "red", "tool": "cyan"}
 CLICKED = ("consent", "permission", "delete")
+LEAVING = re.compile(r"\s*/?(?:quit|exit)\s*", re.I)
 CONTROL_CODES = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -52,6 +53,7 @@ async def converse(
 ) -> None:
     async with app:
         chat = await app.chat(spec.end, user=user, org=org, roles=roles, locale=locale, timezone=timezone)
+        show("Type quit to leave.", dim=True)
         await Terminal(chat).run()
         cls: type[Any] = app.declarations.classes[spec.end]
         with suppress(NeedsRepair):
@@ -83,7 +85,7 @@ class Terminal:
                 if not later.cancel():
                     show("")
                     await self._show(later.result())
-            if line.result() is None:
+            if line.result() is None or (card.kind != "secret" and LEAVING.fullmatch(str(line.result()))):
                 return
             try:
                 turn = await self._send(card, str(line.result()))

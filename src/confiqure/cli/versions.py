@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -50,7 +52,7 @@ def push(
 ) -> None:
     """Check the classes and tools, and make them the next version. Others that are on the server stay."""
     settings = project()
-    login, body = logged_in(settings), _body(paths, settings, remove, prune)
+    login, body = logged_in(settings, production), _body(paths, settings, remove, prune)
     workspace = login.target(production)
     body["hostUrl"] = host_url or (settings.production_host_url if production else settings.sandbox_host_url)
     tried = login.ask(workspace, "diff", body)["records"]
@@ -59,6 +61,8 @@ def push(
     _print_records(tried)
     if made["warning"]:
         typer.secho(f"{made['warning']} Push with --host-url.", fg="yellow")
+    if host_url:
+        typer.echo(f"  Calls go to {host_url}")
     same = made["version"] == made["previous"]
     done = f"No change: {workspace} stays at" if same else f"Pushed to {workspace} as"
     typer.secho(f"{done} version {made['version']}.", bold=True)
@@ -74,13 +78,15 @@ def diff(
 ) -> None:
     """Show what would change, and which stored records would no longer fit. It changes nothing."""
     settings = project()
-    on_server = production or remove or prune or settings.server or find_login(settings)
+    mounted = os.environ.get("CONFIQURE_DATABASE") or Path(".confiqure", "confiqure.db").exists()
+    named = production or remove or prune or settings.server or os.environ.get("CONFIQURE_URL")
+    on_server = named or (not mounted and find_login(settings))
     if database or not on_server:
         from confiqure.cli.local_diff import local_diff
 
         report = local_diff(paths_or_default(paths, settings), database)
     else:
-        login = logged_in(settings)
+        login = logged_in(settings, production)
         report = login.ask(login.target(production), "diff", _body(paths, settings, remove, prune))
     typer.secho(f"Against version {report['version']} of {report['workspace']}:", bold=True)
     _print_changes(report["changes"] or ["No change."])
@@ -91,7 +97,7 @@ def diff(
 
 def status(production: Production = False) -> None:
     """Show the workspace and its sandbox: their versions, classes, hosts and undelivered events."""
-    login = logged_in(project())
+    login = logged_in(project(), production)
     both = dict.fromkeys([login.workspace, login.family + SANDBOX])
     for workspace in [login.target(True)] if production else both:
         now = login.ask(workspace, "status")
@@ -115,7 +121,7 @@ def rollback(
     production: Production = False,
 ) -> None:
     """Put an earlier version back in use. Records keep their values."""
-    login = logged_in(project())
+    login = logged_in(project(), production)
     made = login.ask(login.target(production), "rollback", {"to": version})
     _print_changes(made["changes"])
     typer.secho(f"{made['workspace']} is at version {made['version']} (was {made['previous']}).", bold=True)
@@ -138,7 +144,7 @@ def _print_records(report: list[Json]) -> None:
         if broken > len(entry["examples"]):
             typer.echo(f"  and {broken - len(entry['examples']):,} more")
         if broken:
-            typer.echo("  They keep their values. The next chat on each asks for what does not fit.")
+            typer.echo("  They keep their values. The next chat on each asks for what a user may change.")
         for note, count in entry["notes"].items():
             typer.echo(f"  {count:,} record(s) {note}.")
         if entry["validatorsUntried"]:

@@ -24,6 +24,8 @@ class Declarations:
         hook: Callable[..., Any] | None = None,
         on_permission: Callable[..., Any] | None = None,
     ) -> None:
+        if isinstance(configs, type) or callable(tools):
+            raise DefinitionError("configs and tools are lists, as in configs=[Alerts], tools=[send_test].")
         classes = list(dict.fromkeys(configs))
         signatures = [Signature(as_tool(tool)) for tool in tools]
         endpoints = [endpoint_of(cls) for cls in classes]

@@ -39,7 +39,10 @@ def discover(targets: Iterable[str]) -> Found:
         held = vars(value).get("declarations") if type(value).__module__.startswith("confiqure.") else None
         if held is not None:
             values += [*held.classes.values(), *(signature.tool for signature in held.tools.values())]
-            found.hook, found.on_permission = found.hook or held.hook, held.on_permission
+            found.hook, found.on_permission = (
+                found.hook or held.hook,
+                found.on_permission or held.on_permission,
+            )
         elif declared(value) and value not in found.configs:
             found.configs.append(value)
         elif isinstance(value, Tool) or (inspect.isroutine(value) and hasattr(value, "__cq_tool__")):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import json
 import logging
@@ -12,13 +13,15 @@ from dataclasses import asdict
 from http import HTTPStatus
 from typing import Any
 
-from confiqure.declare.context import Event, PermissionRequest
+from confiqure.declare.context import Context, Event, PermissionRequest
 from confiqure.declare.declarations import Declarations
+from confiqure.declare.manifest import ToolSpec
 from confiqure.errors import DefinitionError, ToolError, Unauthorized
 from confiqure.host.blocking import finish, wait_for
 from confiqure.host.inbound import Inbound, context_of, drop_undeclared_key, known, log_tool_failure, scrubber
 from confiqure.host.local import LocalHost
 from confiqure.host.signing import CHECK, PERMISSION, TOOL
+from confiqure.playbook.catalog import HostTool
 
 log = logging.getLogger("confiqure")
 Json = dict[str, Any]
@@ -136,12 +139,22 @@ class Receiver:
             context = (
                 await host.run(self._inbound.context, claims) if fetching else self._inbound.context(claims)
             )
+            if claims.get("unpoliced") and not await self._allows(host, signature.spec, arguments, context):
+                raise ToolError("That is not allowed.")
             return await host.call(signature.spec.name, arguments, context, reply)
         except ToolError as error:
             raise Refusal(422, str(error).strip() or "It failed.") from None
         except Exception as error:
             log_tool_failure(claims, signature.spec.parameters, arguments, error)
             raise Refusal(500, "The tool failed.") from None
+
+    async def _allows(self, host: LocalHost, spec: ToolSpec, arguments: Json, context: Context) -> bool:
+        """The pushed paths left this Receiver out, so the server knows of no policy. The user has agreed."""
+        if self.declarations.on_permission is None:
+            return True
+        asked = {name: value for name, value in arguments.items() if name in HostTool(spec).asked}
+        request = PermissionRequest(spec.name, asked, context, copy.deepcopy(spec.metadata))
+        return await host.permit(request) in ("allow", "ask")
 
     async def _check(self, host: LocalHost, claims: Json, sent: Json) -> Any:
         context = context_of(sent["context"])

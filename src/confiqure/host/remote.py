@@ -49,7 +49,7 @@ class RemoteHost:
         self._host_url, self._server = (host_url or "").strip(), reply_base_url.strip().rstrip("/")
         self._tools = {tool.name: tool for tool in manifest.tools}
         self._checked = {endpoint.end for endpoint in manifest.endpoints if endpoint.host_check}
-        self._hook_url = manifest.hook_url
+        self._hook_url, self._knows_a_policy = manifest.hook_url, manifest.policy
 
     async def check(self, new: Json, old: Json | None, context: Context) -> Verdict:
         if context.end not in self._checked:
@@ -65,6 +65,8 @@ class RemoteHost:
         tool, headers = self._tools[name], {}
         who = {field: value for field, value in vars(context).items() if field not in ("record", "values")}
         claims: Json = {"event": TOOL, "tool": name, "context": who, "server": self._server}
+        if not (self._knows_a_policy or tool.skip_permission):
+            claims["unpoliced"] = True
         if tool.takes_context:
             small = len(json.dumps(context.values)) <= MAX_INLINE_RECORD
             claims |= {"values": context.values} if small else {"fetch": True}

@@ -99,7 +99,7 @@ class Catalog:
     def _tool(self, name: str, where: str) -> HostTool:
         if name not in self.tools:
             near = difflib.get_close_matches(name, self.tools, 1)
-            remedy = f"Did you mean {near[0]!r}?" if near else "Pass it to the app in tools=[...]."
+            remedy = f"Did you mean {near[0]!r}?" if near else "Pass it in tools=[...], or take the name out."
             raise DefinitionError(f"{where} names the tool {name!r}, which is not declared. {remedy}")
         return self.tools[name]
 

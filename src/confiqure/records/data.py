@@ -69,7 +69,9 @@ class Data:
         outcome = await prepare(self.store, self.workspace, self.actor, record, proposal)
         faults = [p for p in outcome.problems or () if p.rule != "missing" or record.state == "live"]
         if any(fault.rule == "unchecked" for fault in faults):
-            raise HostUnreachable("The host could not check the record, so nothing was changed. See the log.")
+            raise HostUnreachable(
+                "The host could not check the record, so nothing was changed. The engine's log says why."
+            )
         if outcome.rejections or faults:
             raise Rejected(rejections=outcome.rejections or faults)
         if outcome.after.revision != record.revision:

@@ -89,7 +89,7 @@ class Vault:
             ).decode()
         except InvalidTag:
             raise DefinitionError(
-                f"A stored secret does not open: it was moved, or else: {WRONG_KEY}"
+                "A stored secret does not open. If the key was rotated, restart the engine with the new one."
             ) from None
 
 

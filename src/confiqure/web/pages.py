@@ -120,9 +120,7 @@ def checked_origins(given: Iterable[str]) -> list[str]:
     for origin in given:
         plain = re.sub(r"^(https:.*):443$|^(http:.*):80$", r"\1\2", origin.strip().rstrip("/").lower())
         if not re.fullmatch(r"\*|https?://(\*\.)?[a-z0-9.-]+(:([0-9]+|\*))?", plain):
-            raise DefinitionError(
-                f"allowed_origins: {origin!r} is not an origin. Write it like https://app.example.com."
-            )
+            raise DefinitionError(f"{origin!r} is not an origin. Write it like https://app.example.com.")
         origins.append(plain)
     return origins
 
