@@ -59,7 +59,8 @@ async def test_a_chat_asks_for_permission_and_then_runs_it(tmp_path):
     async with cq.App(configs=[Product], tools=[count_stock], database=f"sqlite:///{tmp_path}/db") as app:
         await app.update(Product, {"sku": "A1"}, user="u1")
         chat = await app.chat(Product, user="u1")
-        (card,) = (await chat.say("count stock")).cards
+        await chat.say("count stock")
+        (card,) = (await chat.say("A1")).cards
         assert (card.kind, seen) == ("permission", [])
         turn = await chat.answer(card.id, True)
     assert seen == [("A1", chat.id)]

@@ -14,10 +14,11 @@ TOLD = [
     "password for the supplier portal login page is X", '{"password": "X"}', "password -> X",
     "SMTP_PASSWORD=X", "the api key is X", "client secret: X", "X is my password", "mein Passwort ist X",
     "mi contraseña es X", "the password is X, please save it", "https://ann:X@site.test/login",
-    "the licence is X",
+    "the licence is X", "use X as the password",
 ]  # fmt: skip
 HINTED = [
     "use password X",
+    "password\nX",
     "login ann, pass X",
     "the token is X",
     "credentials: ann / X",
@@ -45,7 +46,7 @@ TALK = [
     "rotate the api key every 30 days", "the api key is sent as a header", "set the token lifetime to 3600",
     "the token is valid for 30d", "set max tokens to 4096", "the secret santa budget is 25",
     "pass the order to warehouse7", "set sku to sk-1234", "post to the task-management-board-2027 channel",
-    "password reset link to https://shop.test/reset2",
+    "password reset link to https://shop.test/reset2", "use help@example.com as the password reset address",
 ]  # fmt: skip
 
 
@@ -103,6 +104,9 @@ async def test_a_typed_secret_is_not_stored_or_sent_and_the_chat_says_so(model_a
         ("is it Summer2027!?", True),
         ("why do you need it?", False),
         ("skip", False),
+        ("no thanks", False),
+        ("where do I find it", False),
+        ("remove the password", False),
         ("set the plan to pro", False),
     ],
 )

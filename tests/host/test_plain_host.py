@@ -97,6 +97,7 @@ async def test_a_mounted_app_calls_a_tool_at_its_url_and_logs_no_reply_token(
     chat, site = await app.chat(Page, user="u1"), FastAPI()
     site.mount("/cq", app)
     await chat.act("run_tool", name="rate")
+    await chat.say("mounted")
     sent = rig.seen("plain", "mounted")
     url = sent["headers"]["x-confiqure-reply-url"]
     with serving(site, port), caplog.at_level("INFO", "uvicorn.access"):

@@ -78,6 +78,7 @@ async def test_open_cards_and_undo_follow_a_rename(deploy):
     app = await deploy(V2)
     chat = await app.chat(V2, id=chat.id, **WHO)
     assert (await chat.answer(cards["terms"].id, True)).changes == {"access": True}
+    assert "cannot be undone" in (await chat.act("undo")).text
     assert (await chat.act("undo")).changes == {"plan": "basic"}
     await chat.answer(cards["password"].id, "hunter2-hunter2")
     assert (await chat.answer(cards["name"].id, "Bolt")).changes == {"title": "Bolt"}

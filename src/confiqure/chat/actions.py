@@ -16,6 +16,7 @@ from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
 from confiqure.playbook.playbook import closed_gate
 from confiqure.playbook.values import Place, effective, places, value_at, within
+from confiqure.reader.finders import is_free_text
 from confiqure.reader.read import read_value
 from confiqure.reader.reading import Situation
 from confiqure.records.outbox import publish
@@ -68,7 +69,7 @@ async def perform(step: Step, action: Action) -> None:
 async def typed_readings(place: Place, value: Any, situation: Situation) -> list[Any]:
     """Text from an input is read as people type it. Anything else is taken as it is."""
     field = place.field
-    literal = field.secret or field.choices_tool or (field.kind in ("text", "any") and not field.format)
+    literal = field.secret or field.choices_tool or (is_free_text(field) and not field.format)
     if not isinstance(value, str) or literal or value in field.choices:
         return [value.strip() if isinstance(value, str) and not field.secret else value]
     return await asyncio.to_thread(read_value, value, field, situation) or [value]
@@ -96,12 +97,16 @@ async def ask(step: Step, action: Action) -> None:
         raise Rejected(say("Your role can see these settings but not change them."))
     if field.kind == "list" and field.item and field.item.kind == "object":
         count = len(value_at(effective(step.playbook.root, step.values), place.steps) or ())
+        if any(
+            within(gap.path, f"{place.path}.{count - 1}") for gap in missing(step.playbook.root, step.values)
+        ):
+            return  # the last one is finished first
         if not (await editing.change(step, [Write(place.path, {}, "add")], "tap")).rejections:
             step.work.to_ask[:0] = [
                 p.path for p in editing.unanswered(step) if within(p.path, f"{place.path}.{count}")
             ]
             # An item that is still empty is nothing to give a receipt for.
-            step.events = [e for e in step.events if (e["type"], e.get("status")) != ("receipt", "pending")]
+            step.events = [e for e in step.events if e["type"] != "receipt" or e["status"] == "saved"]
         return
     step.state.lead = place.path
     if field.kind == "object":
@@ -191,6 +196,18 @@ def _unfinished(step: Step) -> bool:
     return step.record.state != "live" or bool(step.work.pending or step.work.problems or gaps)
 
 
+async def _left_half_done(step: Step) -> str | None:
+    """Another endpoint whose one record this chat was opened for and started, or has changes waiting for."""
+    for other in (p for p in step.reachable if p is not step.playbook and not p.multi):
+        work = step.state.work.get(other.end)
+        if work and work.pending:
+            return other.end
+        is_draft = other is step.home and (await step.fetch(other.end, None)).state == "draft"
+        if is_draft and other.permits(step.actor.roles):
+            return other.end
+    return None
+
+
 async def finish(step: Step, action: Action) -> None:
     browsing.check_gate(step, "finish")
     await catch_up(step)
@@ -200,6 +217,9 @@ async def finish(step: Step, action: Action) -> None:
     if _unfinished(step):
         state.summarise = False
         return step.tell(say("We are not quite done."))
+    if left := await _left_half_done(step):
+        step.tell(say("We are not quite done."))
+        return await browsing.open_endpoint(step, left)
     keys = list(dict.fromkeys([*state.saved, *([step.record.key] if step.record.state == "live" else [])]))
     for card in list(state.cards.values()):
         if card.kind in ("question", "suggestion"):

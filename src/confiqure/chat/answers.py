@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from confiqure.chat import browsing, editing, toolcalls
+from confiqure.chat import basis, browsing, editing, toolcalls
 from confiqure.chat.actions import Action, perform, typed_readings
 from confiqure.chat.questions import ask_which
 from confiqure.chat.state import OpenCard
@@ -54,6 +54,8 @@ async def answer(step: Step, card_id: str, value: Any, error: str | None = None,
         if chosen and _is_action(value):
             arguments = {"path": card.path or "", **value}
             return await perform(step, Action(action=arguments.pop("$action"), **arguments))
+        if chosen and value is not False:
+            basis.check(step, card)
         await _act(step, card, value)
     except Rejected as refused:
         step.reject(refused.rejections)

@@ -84,7 +84,11 @@ async def find_records(step: Step, query: str = "", offset: int = 0) -> None:
     _check_multi(step)
     check_gate(step, "find_records")
     page = await search(step, query, offset, MENU_RECORDS)
-    text = say("I found {count}. Which one?", count=f"{page.total:,}") if page.total else say("I found none.")
+    text = (
+        say("I found {count}. Which one?", count=format(page.total, ","))
+        if page.total
+        else say("I found none.")
+    )
     add = [button(say("Add one"), "new_record")] if step.may_write else []
     step.show("question", text, [*record_buttons(page, query, offset), *add, button(say("Back"), "menu")])
 
@@ -139,6 +143,7 @@ async def remove(step: Step, found: Sequence[Stored]) -> None:
         if card.key in keys and card.kind not in ("permission", "link", "browser_tool"):
             step.close(card.id)
     step.removed |= keys
+    state.irreversible = True
     if step.record.key in keys:
         state.work.pop(state.key or state.end, None)
         await enter(step, step.blank(step.playbook), browsing=step.playbook.multi)

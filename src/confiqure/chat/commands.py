@@ -11,6 +11,7 @@ from confiqure.chat.interview import search
 from confiqure.chat.phrasebook import fixed_command, said, trimmed
 from confiqure.chat.step import Step
 from confiqure.chat.views import usable_tools
+from confiqure.reader.speech import is_question
 
 
 async def command(step: Step, text: str) -> Action | None:
@@ -27,7 +28,8 @@ async def command(step: Step, text: str) -> Action | None:
         return Action(action="ask", path=consents[0]) if len(consents) == 1 else Action(action="pick")
     spoken = _bare(plain)
     spellings = (spoken, re.sub(r"^(?:run|use|call|start) | tool$", "", spoken))
-    if tool := next((tool for tool in usable_tools(step) if _bare(tool.title) in spellings), None):
+    tool = next((tool for tool in usable_tools(step) if _bare(tool.title) in spellings), None)
+    if tool and not is_question(text):
         return Action(action="run_tool", name=tool.name)
     return await _about_records(step, plain) if step.playbook.multi else None
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from confiqure.chat.step import MAX_REMEMBERED, Step, option
+from confiqure.chat import basis
+from confiqure.chat.step import MAX_REMEMBERED, Step, button, option
 from confiqure.chat.views import changes_view
 from confiqure.errors import NotFound, Rejected, Rejection
 from confiqure.phrases import say
@@ -17,7 +18,7 @@ from confiqure.records.attempt import Proposal, Sealer
 from confiqure.records.change import Outcome, prepare
 from confiqure.records.commit import announce, commit
 from confiqure.rules.changes import Change, changes_between
-from confiqure.rules.decide import Route, decide
+from confiqure.rules.decide import BY_HOST, Route, decide
 from confiqure.rules.writes import Write
 from confiqure.store import tables
 from confiqure.store.database import Row, Tx
@@ -34,7 +35,20 @@ async def change(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
     """Propose writes. With none, check the record again and save it if it is now valid."""
     outcome = await weigh(step, writes, route)
     settle(step, outcome, route)
+    if route in ("model", "reader") and (
+        sealed := [r.path for r in outcome.rejections if r.rule == "secret"]
+    ):
+        refused = [write for write in writes if any(_bears_on(step, write, path) for path in sealed)]
+        if suggest(step, refused, say("This removes a stored secret. Shall I?"), "tap", judged_as="tap"):
+            step.state.lead = None
     return outcome
+
+
+def _bears_on(step: Step, write: Write, path: str) -> bool:
+    """A union's tag bears on the whole union."""
+    place = step.place(write.path)
+    is_tag = place is not None and place.field.parent is not None and place.field.parent.tag is place.field
+    return place is not None and within(path, place.path.rpartition(".")[0] if is_tag else place.path)
 
 
 async def weigh(step: Step, writes: Sequence[Write], route: Route) -> Outcome:
@@ -77,6 +91,8 @@ def settle(step: Step, outcome: Outcome, route: Route) -> None:
             state.saved = list(dict.fromkeys([*state.saved, after.key]))[-1000:]
     chosen = [c for c in outcome.changes if not any(within(c.place.path, path) for path in outcome.made)]
     undoable = route != "undo" and route in PROPOSED and any(_reversible(c.place.field) for c in chosen)
+    if chosen and route not in ("undo", *BY_HOST):
+        state.irreversible = not undoable
     if undoable:
         state.undoable = [*state.undoable, (state.end, after.key, after.revision)][-MAX_REMEMBERED:]
     _receipt(step, chosen, "saved" if after.state == "live" else "draft", undoable)
@@ -145,16 +161,18 @@ def unanswered(step: Step) -> Iterator[Place]:
     )
 
 
-def suggest(step: Step, writes: Sequence[Write], question: str = "", route: Route = "tap") -> bool:
+def suggest(
+    step: Step, writes: Sequence[Write], question: str = "", route: Route = "tap", judged_as: Route = "reader"
+) -> bool:
     """Offer writes for one tap. False if they would change nothing."""
-    decision = decide(
-        step.playbook, step.values, writes, "reader" if route == "tap" else route, Sealer(step.record)
-    )
+    judge = judged_as if route == "tap" else route
+    decision = decide(step.playbook, step.values, writes, judge, Sealer(step.record))
     changes = changes_view(step, changes_between(Place((), step.playbook.root), step.values, decision.values))
     if not changes or not step.may_write:
         return False
     listed = "; ".join(f"{change['title']}: {change['newText']}" for change in changes)
     kept = {"writes": [vars(write) for write in decision.accepted], "route": route}
+    kept |= basis.of(step, [write.path for write in decision.accepted] if route == "tap" else [])
     buttons = [option(say("Yes"), True), option(say("No"), False)]
     step.show(
         "suggestion", f"{question or say('Did you mean this?')} {listed}", buttons, kept=kept, changes=changes
@@ -176,6 +194,13 @@ async def undo(step: Step, key: str | None = None, revision: int | None = None) 
     state = step.state
     if revision is None and step.work.pending:
         return discard(step)
+    if state.irreversible and key is None and revision is None:
+        state.irreversible = False
+        step.tell(say("That cannot be undone from the chat."))
+        if state.undoable:
+            buttons = [button(say("Yes"), "undo"), button(say("No"), "resume")]
+            step.show("question", say("Undo the change before it?"), buttons, kept={"yes_or_no": True})
+        return
     known = next(
         (e for e in reversed(state.undoable) if key in (None, e[1]) and revision in (None, e[2])), None
     )

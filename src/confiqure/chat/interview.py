@@ -155,7 +155,7 @@ async def _browse(step: Step) -> bool:
         step.tell(
             say(
                 "You have {count} saved. Pick one to change it, or answer below to add one.",
-                count=f"{page.total:,}",
+                count=format(page.total, ","),
             )
         )
         await ask(step, gaps[0], record_buttons(page))
@@ -184,6 +184,8 @@ async def menu(step: Step) -> None:
             text = say(
                 "This cannot be saved without: {titles}.", titles=", ".join(say(p.title) for p in gaps[:5])
             )
+        if gaps and all(place.field.system_only for place in gaps):
+            text += " " + say("That is not filled in from the chat. If it stays so, contact support.")
         buttons += _ways_forward(step, gaps)
     else:
         text = (

@@ -1,7 +1,7 @@
 """The wording of plain commands.
 
-A form is a regular expression in which `[...]` is optional, NOUN is the endpoint's name, singular or plural,
-and NAME is any text, which is captured.
+A form is a regular expression in which `[...]` is optional, NOUN is the name of an endpoint or a list,
+singular or plural, and NAME is any text, which is captured.
 """
 
 from __future__ import annotations
@@ -35,7 +35,11 @@ FIXED = {
         "[(no|nope|yes)[,] ]that([']s| is) (all|it|everything)",
         "save[ (it|and finish)]|nothing else|all set",
     ],
-    "skip": ["skip[ (it|this|that)[ one]][ for now]", "(leave|keep) it[ as[ it] is]", "next|not now|later"],
+    "skip": [
+        "skip[ (it|this|that)[ one]][ for now]",
+        "(leave|keep) it[ as[ it] is]",
+        "next|not now|later|go back",
+    ],
     "discard": [f"(cancel|discard)[ (it|that|{_OURS}changes?)]", "never[ ]mind|start over"],
     "help": [r"help[ me]|\?", "what can (i|you) (do|say)", "how does this work"],
     "tour": ["guide me[ through it]", "(go|walk me|take me) through (it[ all]|everything|the rest)"],
@@ -63,6 +67,8 @@ DELETE_ALL = [f"(delete|remove) all[ of][ {_OURS}({_RECORD}|them)]"]
 DELETE = [f"(delete|remove) {_NAMED}"]
 FIND = [f"(find|search[ for]|look (up|for)|open|pick|select) {_NAMED}"]
 OPEN = [f"(edit|show[ me]|change|update|(go|switch) to) {_NAMED}"]
+ADD_ITEM = ["(add|create) [(a|an|another|one more) ][new ]NOUN", "[a ](new|another) NOUN"]
+REMOVE_ITEM = [f"(delete|remove) {_OURS}[NOUN ]NAME[ NOUN][ from {_OURS}NOUN]"]
 
 _OPENERS = "ok|okay|now|please|pls|great|thanks|(?:can|could) you|let'?s|i(?:'d like| want| would like) to"
 _CLOSERS = "please|pls|thanks|thank you|thx|(?<!not )(?<!for )now"
@@ -81,9 +87,9 @@ def fixed_command(text: str) -> str | None:
     return next((action for action, forms in FIXED.items() if said(forms, plain) is not None), None)
 
 
-def said(forms: list[str], plain: str, playbook: Playbook | None = None) -> str | None:
+def said(forms: list[str], plain: str, about: Playbook | tuple[str, ...] = ()) -> str | None:
     """None unless the text has one of the forms. Then its NAME, which may be empty."""
-    nouns = (playbook.title, playbook.end.rsplit("/", 1)[-1]) if playbook else ()
+    nouns = about if isinstance(about, tuple) else (about.title, about.end.rsplit("/", 1)[-1])
     found = next(filter(None, (_pattern(form, nouns).fullmatch(plain) for form in forms)), None)
     return None if found is None else found.groupdict().get("name") or ""
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from confiqure.chat import basis
 from confiqure.chat.step import Step, button, option
 from confiqure.chat.views import field_view, value_view, words
 from confiqure.phrases import say
@@ -28,6 +29,10 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
     ways_out = [] if needed else [button(say("Skip") if value in (UNSET, None) else say("Keep it"), "skip")]
     if step.work.pending:
         ways_out.append(button(say("Cancel my change"), "discard"))
+    elif needed and (item := _item_around(place)):
+        ways_out.append(button(say("Remove this one"), "edit", path=item, op="clear"))
+    if any(not r["path"] for event in step.events for r in event.get("rejections", ())):
+        ways_out.append(button(say("Change something"), "pick"))  # the fault may lie in another field
     if field.consent:
         yes, no = (say("Keep"), say("Withdraw")) if value is True else (say("Accept"), say("Decline"))
         choices, kept = [option(yes, True), option(no, False)], {"wording": wording_hash(field)}
@@ -42,12 +47,11 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
         step.show("secret", text, remove + ways_out, place.path, secretKind=field.secret)
     elif field.holds_objects and field.kind == "list":
         add = button(say("Add one"), "ask", path=place.path)
-        step.show(
-            "question",
-            say("Do you want to add to {title}?", title=_noun(place)),
-            [add, *ways_out],
-            place.path,
-        )
+        may_be_empty = needed and field.required and not field.schema.get("minItems")
+        none = [button(say("None"), "edit", path=place.path, op="clear")] if may_be_empty else []
+        buttons = [add, *(none or [button(say("Skip"), "skip")] * needed), *ways_out]
+        text = say("Do you want to add to {title}?", title=_noun(place))
+        step.show("question", text, buttons, place.path, {"yes_or_no": True})
     else:
         may_be_none = field.nullable and (field.required if needed else value not in (UNSET, None))
         none = [option(say("None"), None)] if may_be_none else []
@@ -84,6 +88,7 @@ def ask_which(step: Step, place: Place, readings: Sequence[Any], kept: Json | No
     """For text that reads more than one way, such as 03/04."""
     choices = [option(words(step, place.field, reading), reading) for reading in readings]
     text = say("Which do you mean for the {title}?", title=_noun(place))
+    kept = kept or basis.of(step, [place.path] if place.field.item else [])
     step.show(
         "question", text, choices, place.path, kept, field=field_view(place.field, place.path), value=None
     )
@@ -97,6 +102,11 @@ def explanation(step: Step, place: Place) -> str:
     if not (field.system_only or field.secret or field.consent or field.below()):
         parts.append(say("It takes {wanted}.", wanted=wanted(field)))
     return " ".join(filter(None, parts))
+
+
+def _item_around(place: Place) -> str:
+    depth = max((n for n, step in enumerate(place.steps[:-1], 1) if isinstance(step, int)), default=0)
+    return ".".join(map(str, place.steps[:depth]))
 
 
 def _noun(place: Place) -> str:

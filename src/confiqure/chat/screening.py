@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
-from confiqure.chat.phrasebook import fixed_command
+from confiqure.chat.phrasebook import fixed_command, trimmed
 from confiqure.chat.step import Step
+from confiqure.reader.speech import NEGATIONS, RETRACTIONS, is_unsure, yes_or_no
+from confiqure.reader.words import words
 from confiqure.rules.masking import HIDDEN, ODD_WORD, mask_typed
 
 _ASKS = r"what|what's|whats|why|how|where|which|who|when"
@@ -13,6 +15,7 @@ _MAY_ASK = r"is|are|do|does|did|can|could|will|would|should|must|am"
 _QUESTION = re.compile(
     rf"(?:(?:wait|sorry|but|and|so|hmm|ok)\W+)?(?:(?:{_ASKS})\b.*|(?:{_MAY_ASK}) .*\?)", re.I | re.S
 )
+_OUTRIGHT_QUESTION = re.compile(rf"(?:{_ASKS}) (?:{_MAY_ASK}) (?:i|you|we|it|this|that)\b", re.I)
 _ORDER = re.compile(
     r"(?:please )?(?:set|turn|switch|change|make|enable|disable|clear|show|open|add|run)\b", re.I
 )
@@ -25,9 +28,16 @@ def is_question(text: str) -> bool:
     )
 
 
+def may_be_no_answer(step: Step, text: str) -> bool:
+    """A refusal, a second thought or an order about a setting, typed where any text would do."""
+    opening = words(text[:100])[:3]
+    balking = (NEGATIONS | RETRACTIONS | {"stop", "quit", "exit", "cancel"}).intersection(opening)
+    return bool(balking) or is_unsure(text[:60]) or yes_or_no(text) is not None or _is_an_order(step, text)
+
+
 def screened(step: Step, text: str) -> str:
     names = [field.title.lower() for field in step.playbook.fields if field.secret]
-    if _secret_was_asked_for(step, names) and not _plainly_something_else(step, text):
+    if _secret_was_asked_for(step, names) and not _plainly_something_else(step, text, names):
         return HIDDEN
     hidden: str = step.scrub(mask_typed(text, names))
     return hidden
@@ -42,14 +52,19 @@ def _secret_was_asked_for(step: Step, names: list[str]) -> bool:
     return step.state.model_asked and any(name in said for name in [*names, "password", "api key"])
 
 
-def _plainly_something_else(step: Step, text: str) -> bool:
+def _plainly_something_else(step: Step, text: str, names: list[str]) -> bool:
     if any(ODD_WORD.match(word) for word in text.split()):
         return False
     labels = [option["label"].casefold() for option in step.current.options] if step.current else []
-    if fixed_command(text) or text.strip().casefold() in labels:
+    if fixed_command(text) or text.strip().casefold() in labels or yes_or_no(text) is False:
         return True
     if is_question(text):
-        return text.rstrip().endswith("?")
+        return text.rstrip().endswith("?") or bool(_OUTRIGHT_QUESTION.match(text.strip()))
+    removal = re.fullmatch(r"(?:remove|clear|delete) (?:the|my|our) (.+)", trimmed(text).lower())
+    return (removal is not None and removal[1] in names) or _is_an_order(step, text)
+
+
+def _is_an_order(step: Step, text: str) -> bool:
     others = {word for f in step.playbook.fields if not f.secret for word in f.title.lower().split()}
     own = {word for f in step.playbook.fields if f.secret for word in f.title.lower().split()}
     return bool(_ORDER.match(text.strip())) and bool((others - own) & set(text.lower().split()))

@@ -79,6 +79,8 @@ class State(BaseModel):
     """The calls whose outcomes the model waits for."""
     found_tools: list[str] = []
     undoable: list[tuple[str, str, int]] = []
+    irreversible: bool = False
+    """The last thing done was one that undo cannot take back."""
     saved: list[str] = []
 
     # The turn in progress, which may take several commits.

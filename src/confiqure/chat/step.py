@@ -150,13 +150,15 @@ class Step:
             return locate(self.playbook.root, path, self.values)
         return None
 
-    def situation(self, root: Field | None = None, values: Json | None = None) -> Situation:
+    def situation(
+        self, root: Field | None = None, values: Json | None = None, asking: bool = True
+    ) -> Situation:
         state = self.state
         today = datetime.now(ZoneInfo(state.timezone or "UTC")).date()
         root, values = root or self.playbook.root, self.values if values is None else values
         # A card that only a click or the masked box answers is no question for typed words.
         by_card = self.current is not None and self.current.kind in ("consent", "secret")
-        asked, assistant = ([], "") if by_card else (state.asked, state.assistant)
+        asked, assistant = ([], "") if by_card or not asking else (state.asked, state.assistant)
         return Situation(root, values, today, asked, assistant, state.locale, state.timezone)
 
     # What the user sees

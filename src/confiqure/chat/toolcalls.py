@@ -8,6 +8,7 @@ from typing import Any
 from confiqure.chat.questions import ask_for
 from confiqure.chat.state import Form, OpenCard
 from confiqure.chat.step import Step, button, option
+from confiqure.chat.views import words
 from confiqure.errors import Rejected
 from confiqure.phrases import say
 from confiqure.playbook.catalog import HostTool, secret_source
@@ -20,6 +21,7 @@ from confiqure.tools import calls
 from confiqure.tools.arguments import (
     checked_arguments,
     final_arguments,
+    from_the_record,
     missing_arguments,
 )
 from confiqure.tools.permission import grant_of, obstacle, policy
@@ -65,15 +67,28 @@ def check_open(step: Step, tool: HostTool) -> None:
 async def start(step: Step, tool: HostTool, given: Json | None = None) -> None:
     """Begin a call for a person: its missing arguments are asked for as fields are."""
     check_open(step, tool)
-    step.state.form = Form(tool=tool.name, arguments=checked_arguments(tool, given or {}, step.record))
+    arguments = checked_arguments(tool, given or {})
+    if _is_about_the_record(step, tool):
+        arguments = from_the_record(tool, step.record) | arguments
+    step.state.form = Form(tool=tool.name, arguments=arguments)
     await fill_form(step)
+
+
+def _is_about_the_record(step: Step, tool: HostTool) -> bool:
+    """Otherwise a parameter may only happen to share a field's name, as the `email` to invite does."""
+    takes_its_parts = len(tool.asked) < len(tool.input.children)
+    return takes_its_parts or bool(tool.spec.writes) or tool.name in step.playbook.tool_gates
 
 
 async def fill_form(step: Step) -> None:
     form = step.state.form
     tool = form and tool_named(step, form.tool)
     if form and tool and (gaps := missing_arguments(tool, form.arguments)):
-        return await ask_for(step, gaps[0], UNSET, [button(say("Cancel"), "skip")], {"tool": tool.name})
+        place, buttons = gaps[0], [button(say("Cancel"), "skip")]
+        held = from_the_record(tool, step.record).get(place.path)
+        if held is not None and place.field.kind not in ("bool", "choice"):
+            buttons.insert(0, option(words(step, place.field, held), held))
+        return await ask_for(step, place, UNSET, buttons, {"tool": tool.name})
     step.state.form = None
     if form and tool:
         try:
@@ -85,7 +100,7 @@ async def fill_form(step: Step) -> None:
 async def request(step: Step, tool: HostTool, given: Json, by_model: bool) -> str:
     """Gives the call's id. Raises `Rejected` with a reason fit for a model or a person."""
     try:
-        arguments = checked_arguments(tool, given, step.record)
+        arguments = from_the_record(tool, step.record) | checked_arguments(tool, given)
     except Invalid as error:
         raise Rejected(str(error)) from None
     check_open(step, tool)
@@ -141,6 +156,7 @@ def _dispatch(step: Step, tool: HostTool, call: Json) -> None:
     record, actor, body = step.record, step.actor, {**call, "cause": step.cause}
     step.effects.append(lambda tx: calls.record_call(tx, step.store, call["id"], tool, record, actor, body))
     step.emit("tool", call=call["id"], name=tool.name, title=say(tool.title), status="running", text="")
+    step.state.irreversible = True
     step.started_call |= not tool.spec.replies_later
     if tool.spec.replies_later:
         _note(step, call, "Started. Its result will come later; do not call it again.")

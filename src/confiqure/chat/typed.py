@@ -5,19 +5,20 @@ from __future__ import annotations
 import asyncio
 import re
 
-from confiqure.chat import editing
+from confiqure.chat import editing, items, other_records
 from confiqure.chat.actions import Action, perform
 from confiqure.chat.answers import answer, give_argument
 from confiqure.chat.commands import command
 from confiqure.chat.phrasebook import trimmed
 from confiqure.chat.questions import ask_which, explanation
-from confiqure.chat.screening import is_question
-from confiqure.chat.step import Step, button
+from confiqure.chat.screening import is_question, may_be_no_answer
+from confiqure.chat.step import Step, button, option
 from confiqure.chat.tool_search import search_tools
 from confiqure.chat.views import usable_tools
-from confiqure.errors import BadInput, NotFound
+from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
 from confiqure.playbook.fields import fields_of
+from confiqure.reader import speech
 from confiqure.reader.read import read, read_value, yes_or_no
 from confiqure.reader.reading import Reading
 from confiqure.rules.gaps import missing
@@ -37,6 +38,8 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     try:
         if not for_model and await _pressed(step, text):
             return
+        if await items.obey(step, text):
+            return
         if action := await command(step, text):
             text = str(action.value or "")
             await perform(step, action)
@@ -49,8 +52,20 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     if state.form:
         return await _argument(step, text)
     reading = Reading() if for_model else await asyncio.to_thread(read, text, step.situation())
-    if with_model and not reading.settled:
+    others = await other_records.named(step, text, reading)
+    try:
+        if others and (moved := await other_records.move_to(step, text, others)):
+            return await _act_on(step, *moved)
+    except (Rejected, NotFound) as error:
+        return step.tell(str(error))
+    stranger = other_records.has_a_stranger(step, text, reading)
+    if with_model and (others or stranger or not reading.settled):
         step.consult_model = True
+    elif others:
+        other_records.ask_which(step, others)
+    elif stranger:
+        question = say("Is this for {name}?", name=step.record.label)
+        editing.suggest(step, _writes(reading.suggested | reading.writes), question)
     else:
         await _act_on(step, text, reading)
 
@@ -73,7 +88,7 @@ async def _after_masking(step: Step, text: str) -> None:
 async def _pressed(step: Step, text: str) -> bool:
     """Typing what a button says presses it. Consent, permission and deletion take a real click."""
     card = step.current
-    if card is None:
+    if card is None or (speech.is_question(text) and "field" not in card.shown):
         return False
     agreed = yes_or_no(text)
     if card.kind in ("consent", "permission", "delete"):
@@ -86,6 +101,11 @@ async def _pressed(step: Step, text: str) -> bool:
     values = [option["value"] for option in card.options]
     if card.kind == "suggestion" and agreed is not None:
         meant = [labels[values.index(agreed)]]
+    elif card.kept.get("yes_or_no") and agreed is not None:
+        meant = labels[:1] if agreed else labels[1:2]
+    elif card.kind == "secret" and agreed is False:
+        await perform(step, Action(action="skip"))
+        return True
     elif not meant and "field" not in card.shown and labels and len(text) < 40:
         if agreed is False and {"$action": "finish"} in values:
             meant = [labels[values.index({"$action": "finish"})]]
@@ -102,7 +122,13 @@ async def _argument(step: Step, text: str) -> None:
     form, card = step.state.form, step.current
     if form and card and card.path and "tool" in card.kept and not is_question(text):
         step.close(card.id, answered=True)
-        await give_argument(step, form.tool, card.path, text)
+        field = card.shown.get("field", {})
+        if (field.get("item") or field).get("kind") in ("text", "any") and may_be_no_answer(step, text):
+            buttons = [option(say("Yes"), text), button(say("Cancel"), "skip")]
+            question = say("Shall I use those very words?")
+            step.show("question", question, buttons, card.path, card.kept | {"yes_or_no": True}, field=field)
+        else:
+            await give_argument(step, form.tool, card.path, text)
     elif card and (about := card.shown.get("field", {}).get("description")):
         step.tell(about)
 

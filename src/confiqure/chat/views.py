@@ -56,7 +56,7 @@ def words(step: Step, field: Field, value: Any) -> str:
             else labels.get(str(value), value)
         )
     if isinstance(value, list) and len(value) > MAX_TEXT:
-        return say("{count} items", count=f"{len(value):,}")
+        return say("{count} items", count=format(len(value), ","))
     return clipped(in_words(field, value), MAX_TEXT)
 
 

@@ -44,6 +44,8 @@ def in_words(field: Field, value: Any) -> str:
         else:
             items = [f"{key}: {in_words(field.item, item)}" for key, item in value.items()]
         return ("; " if field.holds_objects else ", ").join(items) or say("None")
+    if isinstance(value, list) and len(value) == len(field.positions) > 0:
+        return ", ".join(map(in_words, field.positions, value))
     if "decimal_places" in field.marks and (amount := as_number(value)) is not None and amount % 1:
         return f"{amount:.{field.marks['decimal_places']}f}"
     if field.format == "time":

@@ -143,6 +143,16 @@ class Field:
         return self.item is not None and (self.item.kind == "object" or self.item.holds_objects)
 
     @cached_property
+    def alternatives(self) -> list[Field]:
+        """What a union with no tag may be."""
+        return [_build(self.name, part, self.parent, True, "") for part in self.schema.get("anyOf", ())]
+
+    @cached_property
+    def positions(self) -> list[Field]:
+        """What each place of a tuple holds."""
+        return [_build(self.name, part, self.parent, True, "") for part in self.schema.get("prefixItems", ())]
+
+    @cached_property
     def flat_defaults(self) -> Json | None:
         """Its fields' defaults, if it is an object of single values: the usual item of a long list."""
         if self.kind != "object" or self.variants or any(f.kind == "object" or f.item for f in self.below()):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from contextlib import suppress
+from itertools import islice, product
 from typing import Any
 
 from confiqure.playbook.fields import Field
@@ -35,6 +36,9 @@ NOTHING = re.compile(
 )
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|'(.+?)'|‘(.+?)’|`([^`]+)`)(?!\w)""", re.S)
 SEPARATOR = re.compile(r" ?(?:[,;\n]\s*(?:and\s)?|\sand\s|\s&\s)\s*", re.I)
+BETWEEN_PLACES = re.compile(
+    r"^(?:from|between) |[,;]\s*|\s(?:to|until|and|by|x|-)\s|(?<=[0-9m])[–x×](?=[0-9])", re.I
+)
 
 
 def tidy(text: str) -> str:
@@ -52,6 +56,8 @@ def read_value(text: str, field: Field, situation: Situation) -> list[Any]:
     text = text.strip()
     if not text or field.secret or field.kind == "object" or field.holds_objects:
         return []
+    if field.kind == "any" and (field.alternatives or field.positions):
+        return _read_parts(text, field, situation)
     if is_free_text(field):
         return [text]
     if field.kind == "bool":
@@ -65,6 +71,20 @@ def read_value(text: str, field: Field, situation: Situation) -> list[Any]:
         return [] if whole is None else [whole]
     found = lone_value(text, field, situation)
     return list(found.readings) if found else []
+
+
+def _read_parts(text: str, field: Field, situation: Situation) -> list[Any]:
+    """A tuple, place by place; or a union with no tag, as the first of its types that fits, text last."""
+    if field.positions:
+        pieces = [piece for piece in BETWEEN_PLACES.split(text[:2000].strip("[]() ")) if piece]
+        parts = [read_value(unquoted(p), f, situation) for p, f in zip(pieces, field.positions, strict=False)]
+        fits = len(pieces) == len(field.positions)
+        return [list(values) for values in islice(product(*parts), 4)] if fits else []
+    for option in sorted(field.alternatives, key=lambda f: (is_free_text(f), f.kind == "choice")):
+        readings = read_value(text, option, situation)
+        if readings := [r for r in readings if option.kind != "int" or isinstance(r, int)]:
+            return readings
+    return []
 
 
 def lone_value(text: str, field: Field, situation: Situation, current: Any = None) -> Found | None:

@@ -19,7 +19,7 @@ from confiqure.reader.words import STOP_WORDS, WORD, fold, name_words, stem, wor
 
 PLACES = {**ORDINALS, "former": 1, "top": 1, "last": -1, "latter": -1, "bottom": -1, "final": -1}
 BY_PLACE = re.compile(
-    rf"\b(?:the )?(?:(?P<word>{one_of(PLACES)}|middle)|(?P<nth>[0-9]{{1,2}})(?:st|nd|rd|th))"
+    rf"\b(?<!\ba )(?:the )?(?:(?P<word>{one_of(PLACES)}|middle)|(?P<nth>[0-9]{{1,2}})(?:st|nd|rd|th))"
     rf"(?: (?:one|option|choice))?\b"
     rf"|(?:\b(?:option|number|choice) |#)(?P<number>[0-9]{{1,2}}|{one_of(SMALL)})\b",
     re.I,

@@ -28,6 +28,8 @@ FORMATS = frozenset({*BY_LOCALE, "email", "uri", "phone", "date", "date-time"})
 
 
 def is_free_text(field: Field) -> bool:
+    if field.kind == "any" and (field.positions or field.alternatives):
+        return any(map(is_free_text, field.alternatives))
     return field.kind in ("text", "any") and field.format not in FORMATS
 
 

@@ -17,7 +17,7 @@ from confiqure.reader.answers import (
     unquoted,
     without,
 )
-from confiqure.reader.edits import read_edit
+from confiqure.reader.edits import EDIT, read_edit
 from confiqure.reader.finders import NUMERIC, is_free_text, values_in
 from confiqure.reader.prose import is_plain_text, looks_like_a_name, text_answer
 from confiqure.reader.reading import Reading, Situation
@@ -137,7 +137,7 @@ def _answer(text: str, target: Target, targets: list[Target], situation: Situati
         answer = yes_or_no(text)
         return [answer] if answer is not None and _asks_as_declared(target, situation.assistant) else []
     if field.kind == "dict":
-        entries = read_entries(text, field, situation)
+        entries = None if EDIT.fullmatch(text[:2000]) else read_entries(text, field, situation)
         names_a_field = entries and any(named_by(key, targets) for key in entries)
         return [{**(target.value or {}), **entries}] if entries and not names_a_field else []
     if field.kind == "list":
@@ -146,6 +146,8 @@ def _answer(text: str, target: Target, targets: list[Target], situation: Situati
         value = text_answer(text, target, targets, situation)
         introduced = value and value.islower() and re.fullmatch(r"(?i)(it['’]?s|call it)( \S+){1,3}", text)
         return [value] if value and (introduced or looks_like_a_name(value) or QUOTED.search(text)) else []
+    if field.kind == "any":
+        return read_value(text, field, situation)
     found = lone_value(text, field, situation, target.value)
     if not found and field.nullable and phrase(text[:40]) in ("none", "no limit", "leave it blank", "blank"):
         return [None]
@@ -219,7 +221,7 @@ def _assigned(
         return (
             [pieces if field.item else text_answer(text, target, targets, situation) or text] if plain else []
         )
-    if field.kind == "list":
+    if field.kind in ("list", "any"):
         return read_value(text, field, situation)
     found = lone_value(text, field, situation, target.value)
     return list(found.readings) if found and (target.asked or found.unit != "place") else []

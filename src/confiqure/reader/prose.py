@@ -34,7 +34,7 @@ NOT_IN_NAMES = (
         prefer keep try find search look get give send show say call go lets off yes yeah yep ok okay
         sure thanks also too only maybe probably perhaps about around near something anything somewhere
         some any works fine sounds wrong again more less other another same different either still
-        already one mostly mainly until check called named"""
+        quit exit continue already one mostly mainly until check called named"""
     )
 )
 

@@ -10,7 +10,7 @@ from confiqure.reader.finders import is_free_text
 from confiqure.reader.plain import read_plainly
 from confiqure.reader.reading import Reading, Situation
 from confiqure.reader.speech import is_foreign, is_question, is_thanks, is_unsure, yes_or_no
-from confiqure.reader.targets import Target, mentioned_in, targets_of
+from confiqure.reader.targets import Target, mentioned_in, named_by, targets_of
 from confiqure.reader.words import STOP_WORDS, words
 
 __all__ = ["read", "read_value", "shortlist", "warm_up", "yes_or_no"]
@@ -28,6 +28,8 @@ def read(text: str, situation: Situation) -> Reading:
         return plain
     if needs_no_answer(text, situation):
         return Reading(settled=True)
+    if not (plain or situation.asked) and (named := _only_named(text, targets)):
+        return Reading(mentioned=named)
     reading = _weighed(text, targets, situation) if can_weigh(text, targets) else Reading()
     if plain:
         agreed = reading.writes.keys() == plain.writes.keys() | plain.ambiguous.keys()
@@ -35,6 +37,14 @@ def read(text: str, situation: Situation) -> Reading:
     if not reading.settled:
         _add_loose_ends(reading, text, targets, situation)
     return reading
+
+
+def _only_named(text: str, targets: list[Target]) -> list[str]:
+    """A field's name alone gives no value, unless it is a switch's or also a member of some choice."""
+    named = named_by(text, targets, whole=True) if len(text) < 60 and not re.search(r"\d", text) else []
+    members = {str(m).casefold() for t in targets for m in (t.field.item or t.field).choices} if named else ()
+    plain = all(t.field.kind != "bool" for t in named) and text.casefold() not in members
+    return [target.path for target in named] if plain else []
 
 
 def needs_no_answer(text: str, situation: Situation) -> bool:

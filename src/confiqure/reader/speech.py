@@ -45,10 +45,10 @@ REQUEST = re.compile(r"\b(?:(?:can|could|would|will) (?:you|u|we|i)|how about|wh
 UNSURE = re.compile(
     r"\b(?:(?:dont|do not|didnt) (?:know|remember|care|mind|understand|have|get)|dunno|idk|no (?:idea|clue)"
     r"|not (?:sure|yet|now|certain|decided)|unsure|undecided|later|tbd|tbc|never ?mind|nvm|hold on|hang on"
-    r"|one (?:sec|second|moment|minute)$|let me|skip|pass$|whatever|no preference|you (?:pick|choose"
-    r"|decide)|up to you|forgot|leave it|as is|wait$|huh|n a$|hm+$|u+[mh]+$|er+m?$|brb|lol$|idc$|ugh$|meh$"
-    r"|help$|hello$|hi$|hey$|cancel$|stop$|back$|same$|nothing$|none$|anything$|any$|maybe$|unknown$|sorry$"
-    r"|next$|default$|no matter|doesnt matter)"
+    r"|(?:one|just a) (?:sec|second|moment|minute)$|let me|skip|pass$|whatever|no preference"
+    r"|you (?:pick|choose|decide)|up to you|forgot|leave it|as is|wait$|huh|n a$|hm+$|u+[mh]+$|er+m?$|brb"
+    r"|lol$|idc$|ugh$|meh$|help$|hello$|hi$|hey$|cancel$|stop$|back$|same$|nothing$|none$|anything$|any$"
+    r"|maybe$|unknown$|sorry$|next$|default$|no matter|doesnt matter)"
 )
 FORBIDDING = re.compile(
     r"\b(?:dont|do not|never|not to|no need to|didnt) (?:set|change|switch|touch|update|alter|turn)\b"

@@ -41,6 +41,8 @@ def name_words(name: str) -> list[str]:
 @functools.lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Crude on purpose: it only has to bring "reminders" and "remind" together."""
+    if word in ("note", "notes", "noted"):  # which would otherwise be "not"
+        return "note"
     for suffix in (*SUFFIXES, *SHORT_SUFFIXES):
         if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
             word = word.removesuffix(suffix)

@@ -10,7 +10,7 @@ from typing import Any
 
 from confiqure.errors import Rejection
 from confiqure.phrases import say
-from confiqure.playbook.display import SECRET_REF, in_words
+from confiqure.playbook.display import SECRET_REF, clipped, in_words
 from confiqure.playbook.fields import Field
 from confiqure.playbook.values import Place, Steps, UnknownPath, locate, value_at, with_value, within
 from confiqure.records.commit import slot_of
@@ -111,8 +111,9 @@ class Attempt:
                 unchanged = stored.state == "live" and values == stored.values
                 return Review(values, [] if unchanged else checked.vetoes)
             if not self._drop(checked.vetoes):
-                first = checked.vetoes[0]
-                self.rejections += [replace(first, path=first.path or self.writes[0].path)]
+                # A draft meets the host's check only once it is whole, so any of its values may be at fault.
+                first, blamed = checked.vetoes[0], "" if stored.state == "draft" else self.writes[0].path
+                self.rejections += [replace(first, path=first.path or blamed)]
                 return None
 
     def _drop(self, faults: list[Rejection], exact: bool = False) -> bool:
@@ -139,9 +140,7 @@ class Attempt:
             steps = _compared_at(place, seen, self.record.values)
             then, now, wanted = (value_at(state, steps) for state in (seen, self.record.values, values))
             if not same(place.field, then, now) and not same(place.field, now, wanted):
-                held = in_words(place.field, value_at(self.record.values, place.steps))
-                reason = say("Someone else has just changed this to {value}, so I left it.", value=held)
-                found.append(Rejection(place.path, reason, "conflict"))
+                found.append(conflict_at(place, self.record.values))
         return found
 
     async def _members(self, values: Json) -> tuple[Json, list[Rejection]]:
@@ -181,6 +180,12 @@ class Attempt:
         if other is None or other.key == record.key:
             return []
         return [Rejection(identity.path, say("{name} already exists.", name=other.label), "identity")]
+
+
+def conflict_at(place: Place, values: Json) -> Rejection:
+    held = clipped(in_words(place.field, value_at(values, place.steps)), 300)
+    reason = say("Someone else has just changed this to {value}, so I left it.", value=held)
+    return Rejection(place.path, reason, "conflict")
 
 
 def _is_bulky(writes: Sequence[Write]) -> bool:

@@ -127,6 +127,13 @@ def owned(playbook: Playbook, owner: Owner) -> list[Any]:
     ]
 
 
+def starting_with(tx: Tx, playbook: Playbook, owner: Owner, words: Collection[str]) -> list[Row]:
+    """The key and label of those whose label starts with one of these casefolded words."""
+    starts = [records.c.search.startswith(word, autoescape=True) for word in words]
+    where = [*owned(playbook, owner), records.c.state.in_(["live", "draft"]), sa.or_(sa.false(), *starts)]
+    return list(tx.execute(sa.select(records.c.key, records.c.label).where(*where)))
+
+
 @dataclass
 class Page:
     total: int

@@ -89,6 +89,8 @@ def refusal_of(playbook: Playbook, values: Json, change: Change, route: Route) -
         return Rejection(path, say(gate.message), "gate")
     removed_by_hand = route in ("tap", "withdrawal") and not change.new
     if field.secret and route not in WITH_SECRETS and not removed_by_hand:
+        if change.old and not change.new:
+            return Rejection(path, say("Only a tap removes a stored secret."), "secret")
         return Rejection(path, say("This is a secret, so it goes only in the masked box."), "secret")
     return None
 

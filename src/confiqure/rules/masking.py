@@ -66,14 +66,16 @@ POINTING = re.compile(r"(?:what|where|which|how|why|when|who|here|there|this|tha
 def mask_typed(text: str, names: Iterable[str] = ()) -> str:
     """Hide known token shapes, and what follows "my password is". `names` are the class's own secrets."""
     text = URL_PASSWORD.sub(rf"\1{HIDDEN}", TOKEN_SHAPES.sub(HIDDEN, text))
+    names = list(names)
+    maybe = MAYBE_WORDS + ("|key" if any(name.endswith(" key") for name in names) else "")
     sure = "|".join([*(re.escape(name).replace(r"\ ", "[ _-]?") for name in names), SURE_WORDS])
-    return _hide_before(_hide_after(text, sure), sure)
+    return _hide_before(_hide_after(text, sure, maybe), sure)
 
 
-def _hide_after(text: str, sure: str) -> str:
+def _hide_after(text: str, sure: str, maybe: str) -> str:
     told = re.compile(
-        rf"(?<![a-z0-9])(?:(?P<sure>{sure})|(?P<maybe>{MAYBE_WORDS}))\b"
-        rf"(?:(?:{WHICH})?(?P<link>{LINK})|,?[ \t]{{1,9}}(?:- )?)(?=\S)",
+        rf"(?<![a-z0-9])(?:(?P<sure>{sure})|(?P<maybe>{maybe}))\b"
+        rf"(?:(?:{WHICH})?(?P<link>{LINK})|,?\s{{1,9}}(?:- )?)(?=\S)",
         re.IGNORECASE,
     )
     for match in told.finditer(text):
@@ -89,9 +91,11 @@ def _hide_after(text: str, sure: str) -> str:
 
 
 def _hide_before(text: str, sure: str) -> str:
-    """As in "hunter2 is my password"."""
-    for match in re.finditer(rf"(?: is|,) (?:my|our|the) (?:new )?(?:{sure})\b", text, re.IGNORECASE):
+    """As in "hunter2 is my password" and "use hunter2 as the password"."""
+    for match in re.finditer(rf"(?: is| as|,) (?:my|our|the) (?:new )?(?:{sure})\b", text, re.IGNORECASE):
         words = text[: match.start()][-400:].split()
+        if match[0].lower().startswith(" as") and re.match(r"[.!]*$|, ", text[match.end() :][:9]):
+            words = words[-1:] if {"use", "set", "try", "save"} & set(map(str.lower, words[-2:])) else words
         alone = len(words) == 1 and match[0].startswith(" ") and not POINTING.fullmatch(words[0])
         if words and (alone or ODD_WORD.match(words[-1])):
             return HIDDEN + text[match.start() :]

@@ -130,7 +130,7 @@ def _check_number(field: Field, number: Decimal) -> None:
     if not all(holds(number, Decimal(str(schema[name]))) for name, holds in BOUNDS.items() if name in schema):
         raise Invalid(say("That should be {wanted}.", wanted=wanted(field)))
     if (limit := INTEGER_WIDTHS.get(field.format)) and not -limit <= number < limit:
-        raise Invalid(say("That can be {count} at most.", count=f"{limit - 1:,}"))
+        raise Invalid(say("That can be {count} at most.", count=format(limit - 1, ",")))
     if "multipleOf" in schema and (number / Decimal(str(schema["multipleOf"]))) % 1:
         raise Invalid(say("That should be a multiple of {step}.", step=schema["multipleOf"]))
     if digits := {
@@ -157,6 +157,10 @@ def wanted(field: Field) -> str:
     if field.kind == "choice" or (field.kind == "bool" and field.choices):
         listed = ", ".join(say(field.label(member)) for member in field.choices)
         return say("one of: {choices}", choices=clipped(listed, 400))
+    if field.kind == "any" and field.alternatives:
+        return say(", or ").join(map(wanted, field.alternatives))
+    if field.positions:
+        return say(", then ").join(map(wanted, field.positions))
     nouns = {
         "bool": say("yes or no"),
         "int": say("a whole number"),

@@ -25,8 +25,8 @@ MAX_SHOWN = 4000
 """Characters of a result that a model is shown."""
 
 
-def checked_arguments(tool: HostTool, given: Json, record: Stored) -> Json:
-    """What the conversation gave, plus the required ones that the record has by name. Raises `Invalid`."""
+def checked_arguments(tool: HostTool, given: Json) -> Json:
+    """What the conversation gave. Raises `Invalid`."""
     arguments = {}
     for name, value in given.items():
         field = named(tool.input.children, name)
@@ -38,10 +38,16 @@ def checked_arguments(tool: HostTool, given: Json, record: Stored) -> Json:
             arguments[name] = value
         else:
             arguments |= shaped(tool.input, {name: value}, _no_secret)
+    return arguments
+
+
+def from_the_record(tool: HostTool, record: Stored) -> Json:
+    """The required arguments that the record has by name."""
+    arguments: Json = {}
     stored = {snake_case(f.name): f for f in record.playbook.root.children.values() if not f.holds_secrets}
     for name, field in tool.asked.items():
         source = stored.get(snake_case(name))
-        if field.required and name not in arguments and source:
+        if field.required and source:
             value = record.playbook.lookup(record.values)(source.path)
             try:
                 arguments |= {} if value is None else {name: shaped(field, value, _no_secret)}
@@ -74,7 +80,7 @@ def final_arguments(tool: HostTool, arguments: Json, refs: Json, record: Stored)
 def checked_result(tool: HostTool, result: Any) -> Any:
     """Raises `Invalid`. Extra keys are dropped, as Pydantic would."""
     if len(json.dumps(result)) > MAX_RESULT:
-        raise Invalid(say("It is over {count} bytes.", count=f"{MAX_RESULT:,}"))
+        raise Invalid(say("It is over {count} bytes.", count=format(MAX_RESULT, ",")))
     if tool.spec.returns is None:
         return result
     result = shaped(tool.output, known_parts(tool.output, result), scalar)
