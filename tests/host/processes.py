@@ -128,6 +128,13 @@ class Visitor:
         event = self.next(lambda event: event["type"] == "tool" and event["status"] != "running")
         return event["status"], event["text"]
 
+    def start(self, tool):
+        """If an argument is asked for, it takes the record's value, which is the first button."""
+        cause = self.act("run_tool", name=tool)["id"]
+        first = self.next(lambda event: event.get("cause") == cause and event["type"] in ("tool", "card"))
+        if card := first.get("card"):
+            self.post(f"cards/{card['id']}", value=card["options"][0]["value"])
+
     def run(self, tool):
-        self.act("run_tool", name=tool)
+        self.start(tool)
         return self.outcome()

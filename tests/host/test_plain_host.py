@@ -65,7 +65,7 @@ def test_each_kind_of_answer_ends_the_call_and_the_chat_goes_on(rig, path, statu
 )
 def test_it_replies_later_by_the_two_headers(rig, body, outcome):
     chat = rig.visitor(url=outcome[0])
-    chat.act("run_tool", name="plain_later")
+    chat.start("plain_later")
     headers = rig.seen("plain", outcome[0])["headers"]
     url, beside = headers["x-confiqure-reply-url"], {"authorization": f"Bearer {rig.key}"}
     beside["x-confiqure-tool-call-id"] = headers["x-confiqure-tool-call-id"]

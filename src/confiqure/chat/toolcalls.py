@@ -67,9 +67,9 @@ def check_open(step: Step, tool: HostTool) -> None:
 async def start(step: Step, tool: HostTool, given: Json | None = None) -> None:
     """Begin a call for a person: its missing arguments are asked for as fields are."""
     check_open(step, tool)
-    arguments = checked_arguments(tool, given or {})
-    if _is_about_the_record(step, tool):
-        arguments = from_the_record(tool, step.record) | arguments
+    arguments, held = checked_arguments(tool, given or {}), from_the_record(tool, step.record)
+    if len(held) > 1 or _is_about_the_record(step, tool):
+        arguments = held | arguments
     step.state.form = Form(tool=tool.name, arguments=arguments)
     await fill_form(step)
 
