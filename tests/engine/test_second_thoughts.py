@@ -242,3 +242,15 @@ async def test_tuples_and_unions_of_single_values_are_typed_as_people_do(make_ap
     await (await app.chat(One, user="typing")).say(text)
     await (await app.chat(One, user="form")).act("edit", path="value", value=text)
     assert [(await app.get(One, user=user)).value for user in ("typing", "form")] == [value, value]
+
+
+async def test_a_correction_goes_to_what_was_just_saved(make_app):
+    @cq.config
+    class Backups(BaseModel):
+        retention_days: int = 30
+        trial_days: int = 14
+
+    app = await make_app([Backups])
+    chat = await app.chat(Backups, **WHO)
+    await chat.say("retention 6 weeks")
+    assert (await chat.say("sorry, I meant 8 weeks")).changes == {"retention_days": 56}

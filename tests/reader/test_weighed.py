@@ -116,3 +116,9 @@ def test_the_shortlist_finds_a_field_by_meaning():
 def test_any_text_gives_a_reading(text, leaf, locale):
     assert set(say(text, leaf.path, locale=locale).writes) <= set(PATHS)
     assert isinstance(read_value(text, leaf, Situation(ROOT, {}, TODAY, locale=locale)), list)
+
+
+@pytest.mark.parametrize("text", ["anything but pro", "pro is too expensive", "tell me about pro"])
+def test_a_member_that_is_turned_down_or_asked_about_is_not_taken(text):
+    reading = say(text, "plan")
+    assert "pro" not in (reading.writes.get("plan"), reading.suggested.get("plan"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -71,6 +72,8 @@ async def ask_for(
     elif field.kind == "choice":
         text = say("Which {title} do you want?", title=noun)
         choices = field_view(field)["choices"] if len(field.choices) <= MAX_BUTTONS else []
+    elif field.kind == "int" and not field.choices_tool and re.fullmatch(r"\w+[^sui]s", field.title):
+        text = say("How many {title}?", title=noun)
     elif field.item:
         text = say("What should be in {title}?", title=noun)
     else:

@@ -225,8 +225,11 @@ class Step:
         if card.kind not in ("link", "browser_tool"):
             state.current, state.waits_on_card = card.id, True
             # Words typed past a suggestion still answer the question that it came from.
-            if card.kind != "suggestion" or any(event["type"] == "receipt" for event in self.events):
-                state.asked, state.assistant = [card.path] if card.path else [], card.text
+            changes = [c for event in self.events if event["type"] == "receipt" for c in event["changes"]]
+            if card.kind != "suggestion" or changes:
+                # The reader needs the receipt, to place a correction such as "sorry, I meant 45".
+                saved = [f"{c['title']} is now {clipped(c['newText'], 60)}." for c in changes[-3:]]
+                state.asked, state.assistant = [card.path] if card.path else [], " ".join([*saved, card.text])
             self.note("assistant", card.text)
         passing = [c for c in state.cards.values() if c.kind in ("question", "suggestion", "delete")]
         for stale in passing[:-MAX_OPEN_QUESTIONS]:

@@ -106,7 +106,7 @@ async def _pressed(step: Step, text: str) -> bool:
     elif card.kind == "secret" and agreed is False:
         await perform(step, Action(action="skip"))
         return True
-    elif not meant and "field" not in card.shown and labels and len(text) < 40:
+    elif not meant and card.kind != "suggestion" and "field" not in card.shown and labels and len(text) < 40:
         if agreed is False and {"$action": "finish"} in values:
             meant = [labels[values.index({"$action": "finish"})]]
         elif ORDINAL.fullmatch(trimmed(text)):
@@ -151,7 +151,7 @@ async def _act_on(step: Step, text: str, reading: Reading) -> None:
     if sure:
         return
     named = [place for path in [*reading.suggested, *reading.mentioned] if (place := step.place(path))]
-    question = is_question(text)
+    question = is_question(text) or speech.asks_for_facts(text)
     if question and (about := named or [place for path in asked if (place := step.place(path))]):
         step.tell("\n".join(explanation(step, place) for place in about[:3]))
         return step.stay()

@@ -20,6 +20,7 @@ from confiqure.reader.numbers import amounts_in, as_json, seconds_in
 from confiqure.reader.reading import Situation
 from confiqure.reader.targets import Target, in_bounds
 from confiqure.reader.units import UNITS
+from confiqure.reader.words import STOP_WORDS
 
 MAX_FINDS = 6
 FACTORS = {"halve": "0.5", "halved": "0.5", "doubled": "2", "tripled": "3", "quadruple": "4"}
@@ -159,6 +160,8 @@ def _pieces(text: str, spans: list[tuple[int, int]], target: Target) -> Iterator
     held = {str(item).casefold(): item for item in target.held}
     for start, end in spans:
         for piece in filter(None, SEPARATOR.split(text[start:end])):
+            if piece in STOP_WORDS and piece not in held:
+                continue
             at = text.index(piece, start)
             yield Found(at, at + len(piece), (held.get(piece.casefold(), piece),))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from confiqure.playbook.values import UNSET
 from confiqure.reader import speech
 from confiqure.reader.answers import FILLER
@@ -11,6 +13,7 @@ from confiqure.reader.finders import is_free_text, values_in
 from confiqure.reader.kind_features import of_kind
 from confiqure.reader.layout import ACTIONS, SORTS, sort_of
 from confiqure.reader.message import Clause
+from confiqure.reader.reading import Situation
 from confiqure.reader.scene import Features, Scene, doubt_of, logit, value_chance
 from confiqure.reader.scoring import comparable
 from confiqure.reader.targets import Target, in_bounds
@@ -222,15 +225,17 @@ def _of_history(target: Target, scene: Scene) -> Features:
     """A correction follows a message that shows the old value, or repeats that value itself."""
     if target.stored in (UNSET, None) or target.field.kind == "bool":
         return {}
-    old = [comparable(value) for value in (target.held or [target.stored])]
-
-    def shows(text: str) -> bool:
-        if is_free_text(target.field.item or target.field):
-            return any(value in text.casefold() for value in old)
-        finds = values_in(target.field.item or target.field, text, scene.situation) if text else []
-        return any(comparable(reading) in old for found in finds for reading in found.readings)
-
     return {
-        "just_saved": shows(scene.situation.assistant[-300:]),
-        "names_old_value": shows(scene.message.text),
+        "just_saved": shows_value(target, scene.situation.assistant[-300:], scene.situation),
+        "names_old_value": shows_value(target, scene.message.text, scene.situation),
     }
+
+
+def shows_value(target: Target, text: str, situation: Situation) -> bool:
+    """Whether the text holds the field's stored value, or one of its items."""
+    old = [comparable(value) for value in (target.held[:200] or [target.stored])]
+    if is_free_text(target.field.item or target.field):
+        found = (value for value in old if value and value in text.casefold())
+        return any(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text.casefold()) for value in found)
+    finds = values_in(target.field.item or target.field, text, situation) if text else []
+    return any(comparable(reading) in old for found in finds for reading in found.readings)

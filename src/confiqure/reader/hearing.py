@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,8 @@ from confiqure.reader.layout import ACTIONS, encode_question, lay_out, show
 from confiqure.reader.targets import Target
 
 MAX_SPAN = 40
+JOINED_WORD = re.compile(r"[^\W_]+(?:[.@_][^\W_]+)*")
+"""A host name or an identifier is not cut in the middle."""
 shown = functools.lru_cache(maxsize=4096)(show)
 
 
@@ -50,10 +53,9 @@ class Heard:
 
 
 def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
-    while start > 0 and text[start - 1].isalnum() and text[start].isalnum():
-        start -= 1
-    while end < len(text) and text[end].isalnum() and text[end - 1].isalnum():
-        end += 1
+    for word in JOINED_WORD.finditer(text):
+        if word.start() < end and word.end() > start:
+            start, end = min(start, word.start()), max(end, word.end())
     return start, end
 
 

@@ -41,6 +41,11 @@ ASKING = re.compile(
     r"|(?:can|could|will|would|should|shall|was|were|has|have|am) (?:i|we|it|they|that|this|the|there|my)"
     r"|explain|tell me|(?:can|could) you (?:tell|explain|remind|show))\b"
 )
+ABOUT = re.compile(
+    r"(?:(?:can|could) you )?"
+    r"(?:tell me (?:more )?about|explain|whats|what (?:is|are|does)|how (?:does|much is))\b"
+)
+TOO = re.compile(r"(?:is|s|was|seems|sounds) (?:way |far |a bit )?too\b")
 REQUEST = re.compile(r"\b(?:(?:can|could|would|will) (?:you|u|we|i)|how about|what about|lets)\b")
 UNSURE = re.compile(
     r"\b(?:(?:dont|do not|didnt) (?:know|remember|care|mind|understand|have|get)|dunno|idk|no (?:idea|clue)"
@@ -126,6 +131,17 @@ def questions_in(text: str) -> Iterator[tuple[int, int]]:
     )
     cuts = [0, *(match.end() for match in breaks), len(text)]
     return ((start, end) for start, end in pairwise(cuts) if is_question(text[start:end]))
+
+
+def asks_for_facts(text: str) -> bool:
+    """As in "tell me about pro" and "what is pro", but not "what about pro?"."""
+    return bool(ABOUT.match(phrase(text)))
+
+
+def is_spoken_against(text: str, start: int, end: int) -> bool:
+    """Whether the value there is turned down: "not pro", "anything but pro", "pro is too dear"."""
+    before, after = phrase(text[max(0, start - 30) : start]), phrase(text[end : end + 30])
+    return bool(re.search(r"\b(?:not|anything (?:but|except))$", before) or TOO.match(after))
 
 
 def forbids_a_change(text: str) -> bool:

@@ -7,10 +7,11 @@ import re
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from confiqure.playbook.values import UNSET
 from confiqure.reader.answers import FILLER, QUOTED, only_filler
 from confiqure.reader.candidates import Candidate, candidates_for
 from confiqure.reader.contacts import emails_in, urls_in
-from confiqure.reader.features import describe, of_message
+from confiqure.reader.features import describe, of_message, shows_value
 from confiqure.reader.finders import is_free_text, values_in
 from confiqure.reader.hearing import listen
 from confiqure.reader.message import Message
@@ -19,7 +20,15 @@ from confiqure.reader.ranker import Ranker
 from confiqure.reader.reading import Reading, Situation
 from confiqure.reader.relevance import likeliest
 from confiqure.reader.scene import Features, Scene, believed, logit
-from confiqure.reader.speech import forbids_a_change, is_question, is_unsure, questions_in
+from confiqure.reader.speech import (
+    RETRACTIONS,
+    asks_for_facts,
+    forbids_a_change,
+    is_question,
+    is_spoken_against,
+    is_unsure,
+    questions_in,
+)
 from confiqure.reader.targets import Target
 
 SHORTLIST = 8
@@ -56,8 +65,9 @@ def weigh(message: Message, targets: list[Target], situation: Situation) -> Weig
         if place < 2 or _could_change(t, message, situation)
     )
     asked = [target for target in targets if target.asked]
+    recalled = list(islice((t for t in ranked[: 8 * SHORTLIST] if _is_recalled(t, message, situation)), 2))
     size = min(SHORTLIST, 3 + len(message.clauses) + max(len(asked), len(message.words) // 8, 1))
-    shortlist = list(islice(chain(asked, able), size))
+    shortlist = list(dict.fromkeys([*islice(chain(asked, able), size), *recalled]))
     heard = dict(zip(shortlist, listen(message.encoded, situation.assistant, shortlist), strict=True))
     scene = Scene(message, situation, targets, shortlist, heard)
     proposed = [
@@ -70,6 +80,16 @@ def weigh(message: Message, targets: list[Target], situation: Situation) -> Weig
     ]
     pairs = sorted((p for p in pairs if not _is_ruled_out(p[0], scene)), key=lambda p: -p[1])[:MAX_CANDIDATES]
     return Weighed(scene, [candidate for candidate, _ in pairs], describe(pairs, scene))
+
+
+def _is_recalled(target: Target, message: Message, situation: Situation) -> bool:
+    """A correction or a removal need not name its field: the old value was read back, or is repeated."""
+    if target.stored in (UNSET, None) or target.field.kind == "bool":
+        return False
+    in_message = is_free_text(target.field.item or target.field) and shows_value(
+        target, message.text, situation
+    )
+    return in_message or shows_value(target, situation.assistant[-300:], situation)
 
 
 def _could_change(target: Target, message: Message, situation: Situation) -> bool:
@@ -124,17 +144,25 @@ def _swallows_another(candidate: Candidate, scene: Scene) -> bool:
 
 
 def _is_ruled_out(candidate: Candidate, scene: Scene) -> bool:
-    """As in "not pro" and "don't change it to pro". But "don't update" may set a switch, `auto_update`."""
+    """As in "not pro" and "don't change it to pro". "Don't update" may still set `auto_update`."""
     field, message, clause = candidate.target.field, scene.message, scene.clause_of(candidate)
+    if (
+        field.kind != "bool"
+        and not is_free_text(field)
+        and asks_for_facts(message.text[clause.start : clause.end])
+    ):
+        return True
     if field.kind == "bool" and candidate.target.naming.title & {"updat", "chang", "switch"}:
         return False
-    denied = candidate.finds and not field.item and message.before(candidate.finds[0].start, 1) == ["not"]
-    return bool(denied) or forbids_a_change(message.text[clause.start : clause.end])
+    denied = not field.item and any(is_spoken_against(message.text, f.start, f.end) for f in candidate.finds)
+    return denied or forbids_a_change(message.text[clause.start : clause.end])
 
 
 def _is_stray(candidate: Candidate, scene: Scene) -> bool:
     """A value alone, typed while another field was asked for, is likelier a malformed answer."""
     elsewhere = bool(scene.situation.asked and candidate.finds) and not candidate.target.asked
+    if elsewhere and RETRACTIONS.intersection(word.text for word in scene.message.words):
+        elsewhere = not shows_value(candidate.target, scene.situation.assistant[-300:], scene.situation)
     return elsewhere and only_filler(scene.message.text, list(candidate.finds), scene.situation.root)
 
 
