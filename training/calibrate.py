@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import random
 import zlib
 from dataclasses import dataclass
@@ -27,8 +28,8 @@ from training.augment import with_fuller_record
 from training.corpus import Sample
 from training.data import situation_of
 
-PARTS = 5
-MOST = {"wrong": 0.8, "bad_offer": 7.5, "settled_badly": 1.2}
+PARTS, DEPTH = 5, 8
+MOST = {"wrong": 0.9, "bad_offer": 8.5, "settled_badly": 1.3}
 """Percent of held-out turns, in each source. A little under the targets, for sampling error."""
 RISING = vocabulary(
     """belief changed action_share value_chance own_margin rival_margin field_margin lead near_lead
@@ -82,7 +83,7 @@ def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Js
     settings = {
         "objective": "binary",
         "num_leaves": leaves,
-        "max_depth": 6,
+        "max_depth": DEPTH,
         "learning_rate": 0.06,
         "extra_trees": True,
         "min_data_in_leaf": 25,
@@ -97,8 +98,10 @@ def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Js
         "verbose": -1,
     }
     booster = lightgbm.train(settings, lightgbm.Dataset(table, np.array(labels)), trees)
-    saved: Json = {"names": names, "depth": 6, "feature": [], "cut": [], "low": [], "high": []}
+    saved: Json = {"names": names, "depth": DEPTH, "feature": [], "cut": [], "low": [], "high": []}
     saved["roots"] = [_flatten(tree["tree_structure"], saved) for tree in booster.dump_model()["tree_info"]]
+    if np.abs(Forest(saved).chances(rows[:2000]) - booster.predict(table[:2000])).mean() > 1e-3:
+        raise RuntimeError("The saved trees do not give the chances that LightGBM does.")
     return saved
 
 
@@ -107,7 +110,8 @@ def _flatten(node: Json, saved: Json) -> int:
         row = (0, round(node["leaf_value"], 4), len(saved["cut"]), len(saved["cut"]))
     else:
         children = [_flatten(node[side], saved) for side in ("left_child", "right_child")]
-        row = (node["split_feature"], round(node["threshold"], 4), *children)
+        cut = math.floor(node["threshold"] * 1e4) / 1e4  # a cut just under zero must stay under it
+        row = (node["split_feature"], cut, *children)
     for key, value in zip(("feature", "cut", "low", "high"), row, strict=True):
         saved[key].append(value)
     return len(saved["cut"]) - 1
@@ -115,7 +119,7 @@ def _flatten(node: Json, saved: Json) -> int:
 
 def _fit_candidates(turns: list[Turn]) -> Json:
     rows = [row for turn in turns for row in turn.weighed.features]
-    return fit(rows, [label for turn in turns for label in turn.labels], 600, 20)
+    return fit(rows, [label for turn in turns for label in turn.labels], 700, 28)
 
 
 def _as_writes(pairs: list[tuple[Any, float]], least: float = 0) -> Json:

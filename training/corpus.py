@@ -122,7 +122,10 @@ def _case(
     for path, value in label.items():
         _check(locate(root, path).field, value, user)
     case = {"kind": kind, "state": nested, "asked": paths, "assistant": assistant, "user": user}
-    return {**case, "writes": label, **json.loads(extra or "{}")}
+    more = json.loads(extra or "{}")
+    if not all(isinstance(more.get(name, {}), dict) for name in ("also", "optional")):
+        raise ValueError("`also` and `optional` are objects, keyed by path")
+    return {**case, "writes": label, **more}
 
 
 def _check(target: Field, value: Any, user: str) -> None:

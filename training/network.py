@@ -6,6 +6,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import onnx
 import torch
 from huggingface_hub import hf_hub_download
 from onnxruntime.quantization import QuantType, quantize_dynamic
@@ -56,7 +57,7 @@ class Layer(nn.Module):
         attention = ((q * (WIDTH // HEADS) ** -0.5) @ k.transpose(-1, -2) + bias).softmax(-1)
         mixed = self.merge((attention @ v).transpose(1, 2).reshape(batch, length, WIDTH))
         x = self.norm1(x + functional.dropout(mixed, 0.1, self.training))
-        return self.norm2(x + self.down(functional.gelu(self.up(x))))
+        return self.norm2(x + functional.dropout(self.down(functional.gelu(self.up(x))), 0.1, self.training))
 
 
 class Lower(nn.Module):
@@ -110,7 +111,8 @@ class Network(nn.Module):
     def forward(self, states: Tensor, flags: Tensor, segments: Tensor, pairs: Tensor) -> tuple[Tensor, ...]:
         """Logits: each field's action; its value's start, end and inside by token; each option token's."""
         visible = (segments[:, None, :] == 0) | (segments[:, None, :] == segments[:, :, None])
-        x, bias = states + self.flag(flags), (~visible)[:, None].float() * FAR
+        x = functional.dropout(states, 0.1, self.training) + self.flag(flags)
+        bias = (~visible)[:, None].float() * FAR
         for layer in self.layers:
             x = layer(x, bias)
 
@@ -142,6 +144,18 @@ class Network(nn.Module):
             inner = (functional.gelu(y) * said[:, None, :, None]).flatten(0, 1).transpose(1, 2)
             y = y + convolution(inner).transpose(1, 2).reshape(shape)
         return self.norm(y)
+
+
+def bundled() -> Network:
+    """The network that ships in the package, as near as its rounded weights allow."""
+    graph, network = onnx.load(WEIGHTS / "network.onnx").graph, Network(pretrained())
+    held = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in graph.initializer}
+    for node in (node for node in graph.node if node.op_type == "MatMulInteger"):
+        *outer, own, _ = node.name.strip("/").split("/")  # /layers.0/qkv/MatMul, /action/action.0/MatMul
+        module, matrix = own if "." in own else ".".join([*outer, own]), node.input[1]
+        held[f"{module}.weight"] = (held[matrix] * held[matrix.replace("quantized", "scale")]).T
+    network.load_state_dict({name: held[name] for name in network.state_dict()})
+    return network
 
 
 def _cosines(x: Tensor, length: int) -> Tensor:
