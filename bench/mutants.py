@@ -116,7 +116,7 @@ MUTANTS = {
             "say(found.reason)",
         ),
         ("a secret card's answer is not shown", "chat.answers", 'label = "••••••••"', "pass"),
-        ("masking of “my password is”", "chat.screening", "mask_typed(text, names)", "text"),
+        ("masking of “my password is”", "chat.screening", "mask_typed(text, names, plain)", "text"),
         (
             "masking after a secret is asked for",
             "chat.screening",

@@ -72,13 +72,28 @@ async def test_a_change_for_a_named_record_goes_to_that_one(clinic, text):
 
 @pytest.mark.parametrize("with_model", [False, True])
 @pytest.mark.parametrize(
-    "text", ["set the level to senior, and Bob too", "set the email for Priya to p@example.com"]
+    "text",
+    [
+        "set the level to senior, and Bob too",
+        "set the email for Priya to p@example.com",
+        "set the level to senior for all vets",
+        "set the level to senior for Bob Smith",
+        "set the level to senior on Bob's request",
+        "set the level to senior for Bob and Jane",
+    ],
 )
 async def test_when_it_is_not_plain_which_record_nothing_is_written(clinic, text, with_model):
     app, chat = await clinic(model=Script(says("Which one?")) if with_model else None)
     before = await app.list(Vet, **WHO)
     turn = await chat.say(text)
     assert await app.list(Vet, **WHO) == before and turn.cards
+
+
+async def test_a_question_or_a_field_alone_for_a_named_record_opens_it_first(clinic):
+    app, chat = await clinic()
+    await chat.say("change Bob's email")
+    await chat.say("bob@example.com")
+    assert await vets(app, "email") == {"Bob Stone": "bob@example.com", "Jane": "old@example.com"}
 
 
 async def test_a_name_inside_a_value_or_the_open_records_own_moves_nothing(clinic):

@@ -19,6 +19,10 @@ TOLD = [
 HINTED = [
     "use password X",
     "password\nX",
+    "update the password with X",
+    "we changed the password, it's now X!",
+    "use X for the password",
+    "api key (prod): X",
     "login ann, pass X",
     "the token is X",
     "credentials: ann / X",
@@ -71,6 +75,12 @@ def test_a_known_token_shape_is_hidden_wherever_it_stands(token):
 
 def test_ordinary_talk_about_settings_is_left_alone():
     assert [text for text in TALK if mask_typed(text, ["password"]) != text] == []
+
+
+def test_a_plain_field_whose_name_holds_a_secrets_word_can_be_set():
+    text = "set the Project key to PROJ2024, and the password hash to argon2id"
+    assert mask_typed(text, ["api key"], ["Project key", "Password hash"]) == text
+    assert "hunter2" not in mask_typed("project key P, my password is hunter2", ["api key"], ["Project key"])
 
 
 def test_the_documented_misses_and_false_alarms():

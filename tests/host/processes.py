@@ -129,7 +129,7 @@ class Visitor:
         return event["status"], event["text"]
 
     def start(self, tool):
-        """If an argument is asked for, it takes the record's value, which is the first button."""
+        """If the record's values are offered as its arguments, it takes them."""
         cause = self.act("run_tool", name=tool)["id"]
         first = self.next(lambda event: event.get("cause") == cause and event["type"] in ("tool", "card"))
         if card := first.get("card"):

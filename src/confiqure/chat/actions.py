@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from confiqure.chat import browsing, editing, interview, toolcalls
+from confiqure.chat import browsing, editing, interview, toolcalls, undoing
 from confiqure.chat.catching_up import catch_up
 from confiqure.chat.questions import ask_which
 from confiqure.chat.step import Step, button
@@ -20,6 +21,7 @@ from confiqure.reader.finders import is_free_text
 from confiqure.reader.read import read_value
 from confiqure.reader.reading import Situation
 from confiqure.records.outbox import publish
+from confiqure.records.stored import Stored
 from confiqure.rules.decide import BY_HOST
 from confiqure.rules.gaps import missing
 from confiqure.rules.scalars import Invalid
@@ -102,9 +104,8 @@ async def ask(step: Step, action: Action) -> None:
         ):
             return  # the last one is finished first
         if not (await editing.change(step, [Write(place.path, {}, "add")], "tap")).rejections:
-            step.work.to_ask[:0] = [
-                p.path for p in editing.unanswered(step) if within(p.path, f"{place.path}.{count}")
-            ]
+            inside = [p.path for p in editing.unanswered(step) if within(p.path, f"{place.path}.{count}")]
+            step.work.to_ask[:0], step.state.lead = inside, next(iter(inside), None)
             # An item that is still empty is nothing to give a receipt for.
             step.events = [e for e in step.events if e["type"] != "receipt" or e["status"] == "saved"]
         return
@@ -172,7 +173,7 @@ def help_text(step: Step, action: Action) -> None:
 
 async def discard(step: Step, action: Action) -> None:
     if step.work.pending:
-        editing.discard(step)
+        undoing.discard(step)
     elif step.record.state == "draft" and step.may_write:
         record, buttons = (
             step.record,
@@ -196,15 +197,16 @@ def _unfinished(step: Step) -> bool:
     return step.record.state != "live" or bool(step.work.pending or step.work.problems or gaps)
 
 
-async def _left_half_done(step: Step) -> str | None:
-    """Another endpoint whose one record this chat was opened for and started, or has changes waiting for."""
-    for other in (p for p in step.reachable if p is not step.playbook and not p.multi):
-        work = step.state.work.get(other.end)
-        if work and work.pending:
-            return other.end
-        is_draft = other is step.home and (await step.fetch(other.end, None)).state == "draft"
-        if is_draft and other.permits(step.actor.roles):
-            return other.end
+async def _left_half_done(step: Step) -> Stored | None:
+    """Another record with changes waiting, or the draft that this chat was opened for."""
+    waiting = [name for name, work in step.state.work.items() if work.pending]
+    for other in step.reachable:
+        for key in waiting if other.multi else [other.end] * (other.end in waiting):
+            with suppress(NotFound):
+                return await step.fetch(other.end, key)
+    if step.home is not step.playbook and not step.home.multi and step.home.permits(step.actor.roles):
+        home = await step.fetch(step.home.end, None)
+        return home if home.state == "draft" else None
     return None
 
 
@@ -219,7 +221,7 @@ async def finish(step: Step, action: Action) -> None:
         return step.tell(say("We are not quite done."))
     if left := await _left_half_done(step):
         step.tell(say("We are not quite done."))
-        return await browsing.open_endpoint(step, left)
+        return await browsing.enter(step, left)
     keys = list(dict.fromkeys([*state.saved, *([step.record.key] if step.record.state == "live" else [])]))
     for card in list(state.cards.values()):
         if card.kind in ("question", "suggestion"):
@@ -241,7 +243,7 @@ async def run_tool(step: Step, action: Action) -> None:
     tool = toolcalls.tool_named(step, action.name)
     if tool is None:
         raise NotFound(say("There is no such tool here."))
-    await toolcalls.start(step, tool)
+    await toolcalls.start(step, tool, use_record=action.value if isinstance(action.value, bool) else None)
 
 
 HANDLERS: dict[str, Callable[[Step, Action], Awaitable[None] | None]] = {
@@ -254,7 +256,7 @@ HANDLERS: dict[str, Callable[[Step, Action], Awaitable[None] | None]] = {
     "menu": lambda step, _: interview.menu(step),
     "resume": lambda *_: None,
     "help": help_text,
-    "undo": lambda step, action: editing.undo(step, action.key, action.revision),
+    "undo": lambda step, action: undoing.undo(step, action.key, action.revision),
     "discard": discard,
     "retry": retry,
     "finish": finish,

@@ -51,6 +51,8 @@ async def answer(step: Step, card_id: str, value: Any, error: str | None = None,
     try:
         if (card.end, card.key) != (step.state.end, step.state.key):
             step.use(await step.fetch(card.end, card.key, or_blank=True))
+        if basis.item_has_moved(step, card):
+            return await editing.give_up_on_item(step, card)
         if chosen and _is_action(value):
             arguments = {"path": card.path or "", **value}
             return await perform(step, Action(action=arguments.pop("$action"), **arguments))

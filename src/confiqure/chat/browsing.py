@@ -143,7 +143,7 @@ async def remove(step: Step, found: Sequence[Stored]) -> None:
         if card.key in keys and card.kind not in ("permission", "link", "browser_tool"):
             step.close(card.id)
     step.removed |= keys
-    state.irreversible = True
+    state.last_done = "irreversible"
     if step.record.key in keys:
         state.work.pop(state.key or state.end, None)
         await enter(step, step.blank(step.playbook), browsing=step.playbook.multi)

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from confiqure.chat import basis
-from confiqure.chat.step import MAX_REMEMBERED, Step, button, option
+from confiqure.chat.state import OpenCard
+from confiqure.chat.step import MAX_REMEMBERED, Step, option
 from confiqure.chat.views import changes_view
-from confiqure.errors import NotFound, Rejected, Rejection
+from confiqure.errors import Rejection
 from confiqure.phrases import say
 from confiqure.playbook.fields import Field
 from confiqure.playbook.playbook import closed_gate
-from confiqure.playbook.renames import migrated_change
-from confiqure.playbook.values import UNSET, Place, places, value_at, within
+from confiqure.playbook.values import UNSET, Place, places, within
 from confiqure.records.attempt import Proposal, Sealer
 from confiqure.records.change import Outcome, prepare
 from confiqure.records.commit import announce, commit
@@ -21,7 +21,6 @@ from confiqure.rules.changes import Change, changes_between
 from confiqure.rules.decide import BY_HOST, Route, decide
 from confiqure.rules.writes import Write
 from confiqure.store import tables
-from confiqure.store.database import Row, Tx
 from confiqure.tools.choices import ChoiceSource
 from confiqure.tools.permission import gate_message
 
@@ -90,9 +89,14 @@ def settle(step: Step, outcome: Outcome, route: Route) -> None:
             )
             state.saved = list(dict.fromkeys([*state.saved, after.key]))[-1000:]
     chosen = [c for c in outcome.changes if not any(within(c.place.path, path) for path in outcome.made)]
-    undoable = route != "undo" and route in PROPOSED and any(_reversible(c.place.field) for c in chosen)
+    undoable = route != "undo" and route in PROPOSED and any(reversible(c.place.field) for c in chosen)
+    undoable = undoable and not any(
+        ref in str(c.old) and ref not in str(c.new) for c in chosen for ref in before.secrets
+    )
     if chosen and route not in ("undo", *BY_HOST):
-        state.irreversible = not undoable
+        state.last_done = "undoable" if undoable else "irreversible"
+    elif outcome.waiting:
+        state.last_done = ""
     if undoable:
         state.undoable = [*state.undoable, (state.end, after.key, after.revision)][-MAX_REMEMBERED:]
     _receipt(step, chosen, "saved" if after.state == "live" else "draft", undoable)
@@ -108,6 +112,9 @@ def settle(step: Step, outcome: Outcome, route: Route) -> None:
         )
         if any(within(path, outer) for path in paths for outer in changed):
             step.close(card.id, answered=True)
+    basis.follow_items(step, was)
+    shifted = [c.place.path for c in (*outcome.changes, *outcome.waiting) if _moves_items(c)]
+    work.to_ask = [path for path in work.to_ask if not any(within(path, outer) for outer in shifted)]
     again = {write.path for write in outcome.blocked} | set(changed)
     offers = (
         [w for w in outcome.blocked if _holds_no_secret(step, w)]
@@ -124,6 +131,12 @@ def settle(step: Step, outcome: Outcome, route: Route) -> None:
         state.lead = leads[0].path
 
 
+def _moves_items(change: Change) -> bool:
+    """Whether indexes into this list may now mean other items."""
+    old, new = change.old, change.new if isinstance(change.new, list) else []
+    return isinstance(old, list) and new[: len(old)] != old
+
+
 def _receipt(step: Step, changes: Sequence[Change], status: str, undoable: bool) -> None:
     if changes:
         record = step.record
@@ -131,7 +144,7 @@ def _receipt(step: Step, changes: Sequence[Change], status: str, undoable: bool)
         step.emit("receipt", **where, status=status, undo=undoable, changes=changes_view(step, changes))
 
 
-def _reversible(field: Field) -> bool:
+def reversible(field: Field) -> bool:
     return not (field.secret or field.consent or field.system_only)
 
 
@@ -180,58 +193,12 @@ def suggest(
     return True
 
 
-def discard(step: Step) -> None:
-    work, record = step.work, step.record
-    unused = [ref for ref in record.secrets if ref in str(work.pending) and ref not in str(record.values)]
-    step.effects += [lambda tx, ref=ref: tx.delete(tables.secrets, ref=ref) for ref in unused]
-    work.pending, work.problems, work.to_ask = [], [], []
-    step.use(record)
-    step.tell(say("I dropped the changes that were waiting."))
-
-
-async def undo(step: Step, key: str | None = None, revision: int | None = None) -> None:
-    """A new proposal under the same rules: the reverse of one revision, by default the user's last."""
-    state = step.state
-    if revision is None and step.work.pending:
-        return discard(step)
-    if state.irreversible and key is None and revision is None:
-        state.irreversible = False
-        step.tell(say("That cannot be undone from the chat."))
-        if state.undoable:
-            buttons = [button(say("Yes"), "undo"), button(say("No"), "resume")]
-            step.show("question", say("Undo the change before it?"), buttons, kept={"yes_or_no": True})
-        return
-    known = next(
-        (e for e in reversed(state.undoable) if key in (None, e[1]) and revision in (None, e[2])), None
-    )
-    end, key, revision = known or (state.end, key or step.record.key, revision)
-    if (end, key) != (state.end, step.record.key):
-        record = await step.fetch(end, key)
-        if record.key != key:
-            raise NotFound(say("There is no such record."))
-        step.use(record)
-    if message := gate_message("undo", step.record):
-        raise Rejected(message)
-    row = await step.store.read(lambda tx: _revision(tx, key, revision, step.actor.user))
-    state.undoable = [entry for entry in state.undoable if entry != known]
-    writes = []
-    for entry in reversed(row.changes if row else []):
-        entry = migrated_change(step.playbook.root, entry, step.values)
-        place = step.place(entry["path"])
-        if entry.get("made") or place is None or not _reversible(place.field):
-            continue
-        if value_at(step.record.values, place.steps) != entry.get("new", UNSET):
-            raise Rejected(say("That has been changed again since, so I left it."), path=place.path)
-        writes.append(Write(place.path, entry.get("old", UNSET), "replace"))
-    if not writes:
-        return step.tell(say("There is nothing to undo."))
-    await change(step, writes, "undo")
-
-
-def _revision(tx: Tx, key: str, number: int | None, user: str) -> Row | None:
-    revisions = tables.revisions
-    if number is not None:
-        return tx.one(revisions, record=key, number=number)
-    mine = [revisions.c.record == key, revisions.c.user == user, revisions.c.route.in_(PROPOSED)]
-    last = tx.execute(revisions.select().where(*mine).order_by(revisions.c.number.desc()).limit(1)).first()
-    return last if last and last.route != "undo" else None
+async def give_up_on_item(step: Step, card: OpenCard) -> None:
+    """Someone else has changed the list, so the card's index may mean another item now."""
+    place = step.place(card.path or "")
+    holder = ".".join(map(str, place.item[:-1])) if place else ""
+    step.close(card.id)
+    step.work.to_ask = [path for path in step.work.to_ask if not within(path, holder)]
+    step.state.asked = []
+    step.reject([Rejection(holder, say("This was changed elsewhere, so I did not save that."), "conflict")])
+    step.work.pending = [change for change in step.work.pending if not within(change["path"], holder)]

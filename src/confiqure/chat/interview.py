@@ -14,7 +14,7 @@ from confiqure.playbook.catalog import HostTool
 from confiqure.playbook.fields import lower_first
 from confiqure.playbook.playbook import closed_gate
 from confiqure.playbook.predicates import unmet
-from confiqure.playbook.values import Place, value_at, within
+from confiqure.playbook.values import Place, effective, value_at, within
 from confiqure.records.stored import Page, find
 from confiqure.rules.gaps import first_leaf, missing
 from confiqure.tools.permission import obstacle
@@ -72,7 +72,9 @@ async def _next_question(step: Step) -> bool:
 
 
 def _applies(step: Step, place: Place) -> bool:
-    """Not a field of a union's other variant."""
+    """Not a field of an item that has gone, or of a union's other variant."""
+    if place.item and not isinstance(value_at(effective(step.playbook.root, step.values), place.item), dict):
+        return False
     parent = place.field.parent
     return (
         parent is None

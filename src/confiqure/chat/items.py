@@ -7,40 +7,50 @@ from typing import Any
 
 from confiqure.chat import editing
 from confiqure.chat.actions import Action, perform
-from confiqure.chat.phrasebook import ADD_ITEM, REMOVE_ITEM, said, trimmed
+from confiqure.chat.phrasebook import ADD_ITEM, REMOVE_BY_NAME, REMOVE_ITEM, said, trimmed
 from confiqure.chat.step import Step
-from confiqure.playbook.values import Place, effective, locate, value_at
+from confiqure.playbook.fields import Field
+from confiqure.playbook.values import effective, value_at
 from confiqure.reader.choices import PLACES
+from confiqure.reader.targets import named_by, targets_of
 from confiqure.rules.writes import Write
 
 
 async def obey(step: Step, text: str) -> bool:
-    """False if the text is no such command, or could mean more than one item."""
-    root, plain = step.playbook.root, trimmed(text)
-    fields = [f for f in root.leaves() if f.kind == "list" and f.item and f.item.kind == "object"]
-    doomed = []
-    for field in fields:
-        nouns = (field.title, field.item.schema.get("title", field.title) if field.item else "")
+    """False if the text is no such command, or could mean anything but one item."""
+    plain, doomed = trimmed(text), []
+    for field in step.playbook.root.leaves():
+        if field.kind != "list" or not field.item or field.item.kind != "object":
+            continue
+        nouns = (field.title, field.item.schema.get("title", field.title))
         if said(ADD_ITEM, plain, nouns) is not None:
             await perform(step, Action(action="ask", path=field.path))
             return True
+        items, found = effective(field, value_at(step.values, field.path)) or [], []
         if name := said(REMOVE_ITEM, plain, nouns):
-            doomed += _meant(locate(root, field.path, step.values), step.values, name)
+            found = _by_name(field.item, items, name) or _by_place(len(items), name)
+        elif (name := said(REMOVE_BY_NAME, plain)) and not _means_a_field_too(step, name):
+            found = _by_name(field.item, items, name)
+        doomed += [f"{field.path}.{index}" for index in found]
     if len(doomed) == 1:
         await editing.change(step, [Write(doomed[0], op="clear")], "reader")
     return len(doomed) == 1
 
 
-def _meant(place: Place, values: Any, name: str) -> list[str]:
-    """By any text that it holds, or else by its place."""
-    items, name = effective(place.field, value_at(values, place.steps)) or [], name.casefold()
-    found = [
-        index
-        for index, item in enumerate(items)
-        if isinstance(item, dict) and name in (v.casefold() for v in item.values() if isinstance(v, str))
-    ]
+def _by_name(item: Field, items: list[Any], name: str) -> list[int]:
+    """An item's name is its first text field."""
+    key = next((f.name for f in item.children.values() if f.kind == "text" and not f.secret), "")
+    return [n for n, held in enumerate(items) if str(value_at(held, (key,))).casefold() == name.casefold()]
+
+
+def _by_place(count: int, name: str) -> list[int]:
     digits = re.fullmatch(r"#?([0-9]{1,4})(?:st|nd|rd|th)?", name)
-    number = int(digits[1]) if digits else PLACES.get(name.removesuffix(" one"), 0)
-    if not found and 0 < abs(number) <= len(items):
-        found = [number - 1 if number > 0 else len(items) - 1]
-    return [f"{place.path}.{index}" for index in found]
+    number = int(digits[1]) if digits else PLACES.get(name.casefold(), 0)
+    return [number - 1 if number > 0 else count - 1] if 0 < abs(number) <= count else []
+
+
+def _means_a_field_too(step: Step, name: str) -> bool:
+    """It is a field's name, or an item of a plain list."""
+    targets = targets_of(step.situation())
+    held = (str(item).casefold() for target in targets for item in target.held)
+    return bool(named_by(name, targets)) or name.casefold() in held

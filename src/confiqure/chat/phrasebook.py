@@ -68,7 +68,8 @@ DELETE = [f"(delete|remove) {_NAMED}"]
 FIND = [f"(find|search[ for]|look (up|for)|open|pick|select) {_NAMED}"]
 OPEN = [f"(edit|show[ me]|change|update|(go|switch) to) {_NAMED}"]
 ADD_ITEM = ["(add|create) [(a|an|another|one more) ][new ]NOUN", "[a ](new|another) NOUN"]
-REMOVE_ITEM = [f"(delete|remove) {_OURS}[NOUN ]NAME[ NOUN][ from {_OURS}NOUN]"]
+REMOVE_ITEM = [f"(delete|remove) {_OURS}{form}" for form in ("NOUN NAME", "NAME[ from[ the]] NOUN")]
+REMOVE_BY_NAME = [f"(delete|remove) {_OURS}NAME"]
 
 _OPENERS = "ok|okay|now|please|pls|great|thanks|(?:can|could) you|let'?s|i(?:'d like| want| would like) to"
 _CLOSERS = "please|pls|thanks|thank you|thx|(?<!not )(?<!for )now"

@@ -30,7 +30,7 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
     ways_out = [] if needed else [button(say("Skip") if value in (UNSET, None) else say("Keep it"), "skip")]
     if step.work.pending:
         ways_out.append(button(say("Cancel my change"), "discard"))
-    elif needed and (item := _item_around(place)):
+    elif needed and (item := ".".join(map(str, place.item))):
         ways_out.append(button(say("Remove this one"), "edit", path=item, op="clear"))
     if any(not r["path"] for event in step.events for r in event.get("rejections", ())):
         ways_out.append(button(say("Change something"), "pick"))  # the fault may lie in another field
@@ -57,6 +57,8 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
         may_be_none = field.nullable and (field.required if needed else value not in (UNSET, None))
         none = [option(say("None"), None)] if may_be_none else []
         await ask_for(step, place, value, [*none, *ways_out, *extra])
+    if step.current:
+        step.current.item = basis.of_item(step, place.path, step.values)
 
 
 async def ask_for(
@@ -105,11 +107,6 @@ def explanation(step: Step, place: Place) -> str:
     if not (field.system_only or field.secret or field.consent or field.below()):
         parts.append(say("It takes {wanted}.", wanted=wanted(field)))
     return " ".join(filter(None, parts))
-
-
-def _item_around(place: Place) -> str:
-    depth = max((n for n, step in enumerate(place.steps[:-1], 1) if isinstance(step, int)), default=0)
-    return ".".join(map(str, place.steps[:depth]))
 
 
 def _noun(place: Place) -> str:

@@ -37,19 +37,28 @@ def may_be_no_answer(step: Step, text: str) -> bool:
 
 def screened(step: Step, text: str) -> str:
     names = [field.title.lower() for field in step.playbook.fields if field.secret]
-    if _secret_was_asked_for(step, names) and not _plainly_something_else(step, text, names):
+    if _secret_was_asked_for(step, text, names) and not _plainly_something_else(step, text, names):
         return HIDDEN
-    hidden: str = step.scrub(mask_typed(text, names))
+    plain = [field.title for field in step.playbook.fields if not field.secret]
+    hidden: str = step.scrub(mask_typed(text, names, plain))
     return hidden
 
 
-def _secret_was_asked_for(step: Step, names: list[str]) -> bool:
+def _secret_was_asked_for(step: Step, text: str, names: list[str]) -> bool:
     card = step.current
     asked = step.place(card.path) if card and card.path and "tool" not in card.kept else None
     if card and (card.kind == "secret" or (asked and asked.field.secret)):  # it may have just become one
         return True
-    said = step.state.assistant.lower()
-    return step.state.model_asked and any(name in said for name in [*names, "password", "api key"])
+    if not step.state.model_asked or _is_a_plain_answer(step, text):
+        return False
+    return any(name in step.state.assistant.lower() for name in [*names, "password", "api key"])
+
+
+def _is_a_plain_answer(step: Step, text: str) -> bool:
+    """A small number or a choice's member. The model may have spoken of a secret, and asked about these."""
+    said = trimmed(text).casefold()
+    members = (word for f in step.playbook.fields for m in f.choices for word in (str(m), f.label(m)))
+    return bool(re.fullmatch(r"[0-9]{1,3}", said)) or said in map(str.casefold, members)
 
 
 def _plainly_something_else(step: Step, text: str, names: list[str]) -> bool:

@@ -27,6 +27,8 @@ class OpenCard(BaseModel):
     """What the engine needs to act on the answer. It never leaves the server."""
     end: str
     key: str | None
+    item: str = ""
+    """If its path is inside a list's item, a digest of that item. An index alone may come to mean another."""
 
     def public(self) -> Json:
         return {**self.shown, **self.model_dump(include={"id", "kind", "text", "path", "options"})}
@@ -79,8 +81,8 @@ class State(BaseModel):
     """The calls whose outcomes the model waits for."""
     found_tools: list[str] = []
     undoable: list[tuple[str, str, int]] = []
-    irreversible: bool = False
-    """The last thing done was one that undo cannot take back."""
+    last_done: Literal["", "undoable", "irreversible"] = ""
+    """What undo would meet. Empty if the last change is still pending, or was itself an undo."""
     saved: list[str] = []
 
     # The turn in progress, which may take several commits.

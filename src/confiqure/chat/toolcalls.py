@@ -64,12 +64,25 @@ def check_open(step: Step, tool: HostTool) -> None:
         raise Rejected(reason)
 
 
-async def start(step: Step, tool: HostTool, given: Json | None = None) -> None:
+async def start(
+    step: Step, tool: HostTool, given: Json | None = None, use_record: bool | None = None
+) -> None:
     """Begin a call for a person: its missing arguments are asked for as fields are."""
     check_open(step, tool)
     arguments, held = checked_arguments(tool, given or {}), from_the_record(tool, step.record)
-    if len(held) > 1 or _is_about_the_record(step, tool):
+    if use_record or _is_about_the_record(step, tool):
         arguments = held | arguments
+    elif use_record is None and len(held) > 1 and not given:
+        listed = "; ".join(
+            f"{say(tool.asked[n].title)}: {words(step, tool.asked[n], v)}" for n, v in held.items()
+        )
+        buttons = [button(say("Yes"), "run_tool", name=tool.name, value=True)]
+        buttons += [
+            button(say("Use others"), "run_tool", name=tool.name, value=False),
+            button(say("Cancel"), "resume"),
+        ]
+        step.show("question", f"{say('Shall I use these?')} {listed}", buttons, kept={"yes_or_no": True})
+        return
     step.state.form = Form(tool=tool.name, arguments=arguments)
     await fill_form(step)
 
@@ -100,7 +113,8 @@ async def fill_form(step: Step) -> None:
 async def request(step: Step, tool: HostTool, given: Json, by_model: bool) -> str:
     """Gives the call's id. Raises `Rejected` with a reason fit for a model or a person."""
     try:
-        arguments = from_the_record(tool, step.record) | checked_arguments(tool, given)
+        held = from_the_record(tool, step.record) if _is_about_the_record(step, tool) else {}
+        arguments = held | checked_arguments(tool, given)
     except Invalid as error:
         raise Rejected(str(error)) from None
     check_open(step, tool)
@@ -156,7 +170,7 @@ def _dispatch(step: Step, tool: HostTool, call: Json) -> None:
     record, actor, body = step.record, step.actor, {**call, "cause": step.cause}
     step.effects.append(lambda tx: calls.record_call(tx, step.store, call["id"], tool, record, actor, body))
     step.emit("tool", call=call["id"], name=tool.name, title=say(tool.title), status="running", text="")
-    step.state.irreversible = True
+    step.state.last_done = "irreversible"
     step.started_call |= not tool.spec.replies_later
     if tool.spec.replies_later:
         _note(step, call, "Started. Its result will come later; do not call it again.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 
-from confiqure.chat import editing, items, other_records
+from confiqure.chat import basis, editing, items, other_records
 from confiqure.chat.actions import Action, perform
 from confiqure.chat.answers import answer, give_argument
 from confiqure.chat.commands import command
@@ -38,8 +38,6 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     try:
         if not for_model and await _pressed(step, text):
             return
-        if await items.obey(step, text):
-            return
         if action := await command(step, text):
             text = str(action.value or "")
             await perform(step, action)
@@ -47,14 +45,18 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
                 return
             state.asked = [place.path for place in missing(step.playbook.root, {})[:1]]
             state.assistant = ""
+        elif not (for_model or state.form) and await items.obey(step, text):
+            return
     except (BadInput, NotFound) as error:
         return step.tell(str(error))
     if state.form:
         return await _argument(step, text)
+    if step.current and basis.item_has_moved(step, step.current):
+        return await editing.give_up_on_item(step, step.current)
     reading = Reading() if for_model else await asyncio.to_thread(read, text, step.situation())
     others = await other_records.named(step, text, reading)
     try:
-        if others and (moved := await other_records.move_to(step, text, others)):
+        if others and (moved := await other_records.move_to(step, text, others, not with_model)):
             return await _act_on(step, *moved)
     except (Rejected, NotFound) as error:
         return step.tell(str(error))
@@ -64,7 +66,7 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     elif others:
         other_records.ask_which(step, others)
     elif stranger:
-        question = say("Is this for {name}?", name=step.record.label)
+        question = say("Did you mean this for {name}?", name=step.record.label)
         editing.suggest(step, _writes(reading.suggested | reading.writes), question)
     else:
         await _act_on(step, text, reading)
@@ -146,7 +148,9 @@ async def _act_on(step: Step, text: str, reading: Reading) -> None:
     for path, readings in reading.ambiguous.items():
         if place := step.place(path):
             return ask_which(step, place, readings)
-    if reading.suggested and editing.suggest(step, _writes(reading.suggested)):
+    one_of_many = step.playbook.multi and step.record.state == "live"
+    asking = say("Did you mean this for {name}?", name=step.record.label) if one_of_many else ""
+    if reading.suggested and editing.suggest(step, _writes(reading.suggested), asking):
         return
     if sure:
         return

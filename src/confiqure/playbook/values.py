@@ -38,6 +38,13 @@ class Place(NamedTuple):
         items = [str(step + 1 if isinstance(step, int) else step) for name, step in pattern if name == "*"]
         return f"{self.field.full_title} ({', '.join(items)})" if items else self.field.full_title
 
+    @property
+    def item(self) -> Steps:
+        """The way to the innermost item of a list that this is inside. Empty if there is none."""
+        return self.steps[
+            : max((n for n, s in enumerate(self.steps[:-1], 1) if isinstance(s, int)), default=0)
+        ]
+
     def child(self, step: str | int, field: Field) -> Place:
         return Place((*self.steps, step), field)
 

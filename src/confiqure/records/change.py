@@ -115,7 +115,9 @@ async def prepare(
         outcome.after, outcome.pending = holding, _as_pending(record, checked.values)
         outcome.waiting = _changes(record, base, checked.values)
         if proposal.pending and not any(
-            within(c["path"], w.path) for c in proposal.pending for w in attempt.writes
+            within(c["path"], w.path) or within(w.path, c["path"])
+            for c in proposal.pending
+            for w in attempt.writes
         ):
             # What is valid without the pending changes need not wait for them.
             alone = await prepare(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from confiqure.errors import Rejection
 from confiqure.phrases import say
 from confiqure.playbook.fields import Field
 from confiqure.playbook.playbook import Playbook, closed_gate
-from confiqure.playbook.values import UNSET, Place, UnknownPath, locate, value_at
+from confiqure.playbook.values import UNSET, Place, Steps, UnknownPath, locate, value_at
 from confiqure.rules.changes import Change, touched
 from confiqure.rules.scalars import Invalid
 from confiqure.rules.shapes import Seal
@@ -57,6 +58,7 @@ def decide(playbook: Playbook, values: Json, writes: Iterable[Write], route: Rou
     queue = [part for write in writes for part in _parts(playbook.root, values, write)]
     # Undo retraces its steps, so what a gate let in goes before the gate closes again.
     queue.sort(key=lambda write: _rank(playbook, values, write), reverse=route == "undo")
+    queue = _removals_last(playbook.root, values, queue)
     while True:
         gated: list[tuple[Write, Rejection]] = []
         for write in queue:
@@ -115,6 +117,24 @@ def _parts(root: Field, values: Json, write: Write) -> Iterator[Write]:
             yield from _parts(root, values, Write(f"{place.path}.{name}", value))
     else:
         yield replace(write, path=place.path)
+
+
+def _removals_last(root: Field, values: Json, writes: list[Write]) -> list[Write]:
+    """Every index in a proposal means the item that it meant before any was removed."""
+    by_index: dict[int, Steps] = {}
+    for number, write in enumerate(writes):
+        with suppress(UnknownPath):
+            if write.op == "clear" and isinstance(
+                (steps := locate(root, write.path, values).steps or ("",))[-1], int
+            ):
+                by_index[number] = steps
+    rest = [write for number, write in enumerate(writes) if number not in by_index]
+    shifts = [w.op == "remove" and any(o.path.startswith(w.path + ".") for o in writes) for w in rest]
+    return [
+        *(write for write, late in zip(rest, shifts, strict=True) if not late),
+        *(writes[number] for number in sorted(by_index, key=by_index.__getitem__, reverse=True)),
+        *(write for write, late in zip(rest, shifts, strict=True) if late),
+    ]
 
 
 def _rank(playbook: Playbook, values: Json, write: Write) -> tuple[int, bool]:

@@ -8,6 +8,7 @@ import json
 import re
 import traceback
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, quote_plus
 
@@ -60,16 +61,27 @@ PLAIN_WORDS = re.compile(
     re.IGNORECASE,
 )
 """Talk about a secret, as against the secret: "correct" and "rejected by", but not "correct horse"."""
+NEAR = 6
+A_QUANTITY = re.compile(r"[0-9]{1,4}-?[a-z]{1,10}[.,!?]*")
+_APART = "\0"
+"""Put between a title's letters while masking. No message holds it."""
 POINTING = re.compile(r"(?:what|where|which|how|why|when|who|here|there|this|that|it)\W*", re.IGNORECASE)
 
 
-def mask_typed(text: str, names: Iterable[str] = ()) -> str:
-    """Hide known token shapes, and what follows "my password is". `names` are the class's own secrets."""
+def mask_typed(text: str, names: Iterable[str] = (), plain: Iterable[str] = ()) -> str:
+    """Hide known token shapes, and what follows "my password is".
+
+    `names` are the class's own secrets, and `plain` its other fields: a "project key" announces nothing.
+    """
     text = URL_PASSWORD.sub(rf"\1{HIDDEN}", TOKEN_SHAPES.sub(HIDDEN, text))
     names = list(names)
     maybe = MAYBE_WORDS + ("|key" if any(name.endswith(" key") for name in names) else "")
     sure = "|".join([*(re.escape(name).replace(r"\ ", "[ _-]?") for name in names), SURE_WORDS])
-    return _hide_before(_hide_after(text, sure, maybe), sure)
+    talk = [title for title in plain if " " in title and re.search(rf"\b(?:{sure}|{maybe})\b", title, re.I)]
+    for title in talk:
+        text = re.sub(rf"\b{re.escape(title)}\b", lambda m: _APART.join(m[0]), text, flags=re.IGNORECASE)
+    masked = _hide_before(_hide_near(_hide_after(text, sure, maybe), sure), sure)
+    return masked.replace(_APART, "") if talk else masked
 
 
 def _hide_after(text: str, sure: str, maybe: str) -> str:
@@ -90,13 +102,28 @@ def _hide_after(text: str, sure: str, maybe: str) -> str:
     return text
 
 
+def _hide_near(text: str, sure: str) -> str:
+    """A word that looks like a secret, soon after one is spoken of: "we changed the password, it's now X"."""
+    for match in re.finditer(rf"(?<![a-z0-9])(?:{sure})\b\S{{0,9}}", text, re.IGNORECASE):
+        for word in islice(re.finditer(r"\S+", text[match.end() :][:400]), NEAR):
+            if ODD_WORD.match(word[0]) and _APART not in word[0] and not A_QUANTITY.fullmatch(word[0]):
+                return text[: match.end() + word.start()] + HIDDEN
+    return text
+
+
 def _hide_before(text: str, sure: str) -> str:
     """As in "hunter2 is my password" and "use hunter2 as the password"."""
-    for match in re.finditer(rf"(?: is| as|,) (?:my|our|the) (?:new )?(?:{sure})\b", text, re.IGNORECASE):
+    for match in re.finditer(
+        rf"(?: is| as| for|,) (?:my|our|the) (?:new )?(?:{sure})\b", text, re.IGNORECASE
+    ):
         words = text[: match.start()][-400:].split()
         if match[0].lower().startswith(" as") and re.match(r"[.!]*$|, ", text[match.end() :][:9]):
             words = words[-1:] if {"use", "set", "try", "save"} & set(map(str.lower, words[-2:])) else words
-        alone = len(words) == 1 and match[0].startswith(" ") and not POINTING.fullmatch(words[0])
+        alone = (
+            len(words) == 1
+            and match[0].lower().startswith((" is", " as"))
+            and not POINTING.fullmatch(words[0])
+        )
         if words and (alone or ODD_WORD.match(words[-1])):
             return HIDDEN + text[match.start() :]
     return text
