@@ -116,6 +116,15 @@ def test_data_that_cannot_be_sent_rejects(widget, value):
     assert widget.saved()["suppliers"] == []
 
 
+def test_a_reload_does_not_hand_the_same_data_over_again(widget):
+    options = "{data: {name: 'Acme Tools', lead_days: 5}}"
+    first = widget.open(options=options).page.evaluate("chat.submission")
+    widget.edit("lead_days", "9")
+    expect(widget.field("lead_days")).to_contain_text("9")
+    assert widget.open(options=options).page.evaluate("chat.submission") == first
+    assert [supplier["lead_days"] for supplier in widget.saved()["suppliers"]] == [9]
+
+
 def test_data_that_breaks_a_rule_is_refused_whole(widget):
     result = widget.open(options="{data: {name: 'Acme Tools', terms: true}}").page.evaluate("chat.submission")
     assert not result["ok"] and [rejection["fieldId"] for rejection in result["rejections"]] == ["terms"]

@@ -115,3 +115,16 @@ def test_on_a_phone_it_is_a_drawer_that_gives_way_to_a_card(widget):
     widget.field("terms").click()
     expect(widget.panel).to_be_hidden()
     expect(widget.card("consent")).to_be_in_viewport()
+
+
+def test_the_form_gives_back_the_digits_that_it_was_given(widget):
+    held = {"insured": True, "cover": "2.375", "cutoff": "16:30:15", "surcharges": {"id": 2**60 + 1}}
+    widget.with_delivery(more=held, locale="de-DE")
+    editor = widget.panel.locator(".editor")
+    for path, keys in (("cover", ["End", "Backspace", "6"]), ("cutoff", []), ("surcharges", [])):
+        widget.field(path).click()
+        for key in [*keys, "Enter"]:
+            widget.page.keyboard.press(key)
+        expect(editor).to_have_count(0)
+    saved = widget.saved()["delivery"]
+    assert {name: saved[name] for name in held} == held | {"cover": "2.376"}

@@ -89,7 +89,7 @@ class Widget(Chat):
         expect(self.frame.locator(".badge.live")).to_be_attached()
         return self
 
-    def with_delivery(self, options="{}"):
+    def with_delivery(self, options="{}", more=None, **claims):
         values = {
             "speed": "express",
             "first_day": "2031-03-04",
@@ -97,8 +97,8 @@ class Widget(Chat):
             "days": [],
             "carrier": "gls",
         }
-        self.write("Delivery", values)
-        return self.open("/shop/delivery", options)
+        self.write("Delivery", values | (more or {}))
+        return self.open("/shop/delivery", options, **claims)
 
     def add_suppliers(self, names):
         return [self.write("Supplier", {"name": name}) for name in names]

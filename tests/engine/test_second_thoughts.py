@@ -1,6 +1,7 @@
 """Messages whose plain reading would do harm: another record's name, a refusal, a late tap, a stray undo."""
 
 from datetime import time
+from decimal import Decimal
 from typing import Annotated, Literal
 
 import pytest
@@ -269,3 +270,18 @@ async def test_a_correction_goes_to_what_was_just_saved(make_app):
     chat = await app.chat(Backups, **WHO)
     await chat.say("retention 6 weeks")
     assert (await chat.say("sorry, I meant 8 weeks")).changes == {"retention_days": 56}
+
+
+@pytest.mark.parametrize("locale", ["de-DE", None])
+async def test_a_decimal_keeps_its_digits_and_is_read_only_once(make_app, locale):
+    @cq.config
+    class Fees(BaseModel):
+        fee: Decimal = Decimal("2.375")
+
+    app = await make_app([Fees])
+    chat = await app.chat(Fees, locale=locale, **WHO)
+    await chat.act("edit", path="fee", value="12345678901234567.89")
+    assert (await app.get(Fees, **WHO)).fee == Decimal("12345678901234567.89")
+    await app.update(Fees, {"fee": "1.125"}, **WHO)
+    await chat.act("edit", path="fee", value="1.125")  # the form's Save, with nothing typed
+    assert (await app.get(Fees, **WHO)).fee == Decimal("1.125")

@@ -72,16 +72,17 @@ async def typed_readings(place: Place, value: Any, situation: Situation) -> list
     """Text from an input is read as people type it. Anything else is taken as it is."""
     field = place.field
     literal = field.secret or field.choices_tool or (is_free_text(field) and not field.format)
-    if not isinstance(value, str) or literal or value in field.choices:
+    untouched = value == value_at(effective(situation.root, situation.values), place.steps)
+    if not isinstance(value, str) or literal or value in field.choices or untouched:
         return [value.strip() if isinstance(value, str) and not field.secret else value]
     return await asyncio.to_thread(read_value, value, field, situation) or [value]
 
 
-async def edit(step: Step, action: Action) -> None:
+async def edit(step: Step, action: Action, as_typed: bool = True) -> None:
     if not action.path:
         raise BadInput("An edit needs a path.")
     place, value = step.place(action.path), action.value
-    if place and action.op == "set":
+    if place and action.op == "set" and as_typed:
         value, *others = await typed_readings(place, value, step.situation())
         if others:
             return ask_which(step, place, [value, *others])

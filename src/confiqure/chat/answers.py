@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from confiqure.chat import basis, browsing, editing, toolcalls
-from confiqure.chat.actions import Action, perform, typed_readings
+from confiqure.chat.actions import Action, edit, perform, typed_readings
 from confiqure.chat.questions import ask_which
 from confiqure.chat.state import OpenCard
 from confiqure.chat.step import Step
@@ -58,7 +58,7 @@ async def answer(step: Step, card_id: str, value: Any, error: str | None = None,
             return await perform(step, Action(action=arguments.pop("$action"), **arguments))
         if chosen and value is not False:
             basis.check(step, card)
-        await _act(step, card, value)
+        await _act(step, card, value, as_typed=not chosen or "yes_or_no" in card.kept)
     except Rejected as refused:
         step.reject(refused.rejections)
     except NotFound as gone:
@@ -82,7 +82,8 @@ def _echo(step: Step, card: OpenCard, label: str | None, value: Any) -> None:
     step.note("user", text)
 
 
-async def _act(step: Step, card: OpenCard, value: Any) -> None:
+async def _act(step: Step, card: OpenCard, value: Any, as_typed: bool) -> None:
+    """A button's value is already as it is stored. Read again, "1.200" could come to mean 1200."""
     path = card.path or ""
     if card.kind == "permission":
         await toolcalls.answer_permission(step, card, value)
@@ -98,17 +99,18 @@ async def _act(step: Step, card: OpenCard, value: Any) -> None:
             raise Rejected(say("That question no longer applies."))
         await editing.change(step, [Write(path, value)], "secret")
     elif "tool" in card.kept:
-        await give_argument(step, card.kept["tool"], path, value)
+        await give_argument(step, card.kept["tool"], path, value, as_typed)
     else:
-        await perform(step, Action(action="edit", path=path, value=value))
+        await edit(step, Action(action="edit", path=path, value=value), as_typed)
 
 
-async def give_argument(step: Step, name: str, path: str, value: Any) -> None:
+async def give_argument(step: Step, name: str, path: str, value: Any, as_typed: bool = True) -> None:
     form, tool = step.state.form, toolcalls.tool_named(step, name)
     if form is None or tool is None or form.tool != name:
         raise Rejected(say("That question no longer applies."))
     place = locate(tool.input, path, form.arguments)
-    value, *others = await typed_readings(place, value, step.situation(tool.input, form.arguments))
+    situation = step.situation(tool.input, form.arguments)
+    value, *others = await typed_readings(place, value, situation) if as_typed else [value]
     if others:
         return ask_which(step, place, [value, *others], {"tool": name})
     try:

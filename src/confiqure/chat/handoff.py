@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from confiqure.chat import browsing, editing
 from confiqure.chat.conversation import MAX_MESSAGE, Conversation
@@ -19,18 +21,28 @@ Json = dict[str, Any]
 
 class HandOff(BaseModel):
     id: str | None = Field(None, pattern=r"^[\w-]{8,100}$")
-    """The id of the message that the intent becomes."""
+    """Sent again under its id, it counts once. The message that the intent becomes has this id too."""
     intent: str | None = Field(None, max_length=MAX_MESSAGE)
     referentKeys: list[Annotated[str, Field(max_length=200)]] | None = Field(None, max_length=8)
     data: Json | None = None
+    reloaded: bool = False
+    """The page may be repeating its last hand-off only because it was loaded again."""
 
 
 async def submit(conversation: Conversation, given: HandOff) -> Json:
     """All or nothing, with the user's own rights."""
-    data, key = given.data or {}, None
+    data, made = given.data or {}, dict[str, Any]()
+    digest = hashlib.sha256(to_json([given.intent, given.referentKeys, data])).hexdigest()
 
     async def take(step: Step) -> None:
-        nonlocal key
+        last = step.state.handed_off
+        if (
+            (data or given.intent)
+            and last.get("digest") == digest
+            and (given.reloaded or last["id"] == given.id)
+        ):
+            made.update(last)
+            return step.stay()
         found = [await step.fetch(step.state.end, wanted) for wanted in given.referentKeys or ()]
         if [record.key for record in found] != (given.referentKeys or []):
             raise NotFound(say("There is no such record."))
@@ -47,6 +59,8 @@ async def submit(conversation: Conversation, given: HandOff) -> Json:
         if data:
             await _fill(step, data)
         key = None if step.record.state == "new" else step.record.key
+        made.update(digest=digest, id=given.id or new_id("intent"), key=key)
+        step.state.handed_off = dict(made)
 
     try:
         await conversation.tap(new_id("submit"), take, once=False)
@@ -54,9 +68,9 @@ async def submit(conversation: Conversation, given: HandOff) -> Json:
         rejections = [{"fieldId": r.path, "reason": r.reason} for r in refused.rejections[:100]]
         return {"ok": False, "confiqureKey": None, "itemCount": 0, "rejections": rejections}
     if given.intent and given.intent.strip():
-        await conversation.post(given.id or new_id("intent"), given.intent)
+        await conversation.post(made["id"], given.intent)
     count = sum(len(value) if isinstance(value, list) else 1 for value in data.values())
-    return {"ok": True, "confiqureKey": key, "itemCount": count, "rejections": []}
+    return {"ok": True, "confiqureKey": made["key"], "itemCount": count, "rejections": []}
 
 
 async def _fill(step: Step, data: Json) -> None:

@@ -85,6 +85,9 @@ class State(BaseModel):
     """What undo would meet. Empty if the last change is still pending, or was itself an undo."""
     saved: list[str] = []
 
+    handed_off: Json = {}
+    """The last hand-off's `digest`, `id` and record `key`, so that a reload does not apply it again."""
+
     # The turn in progress, which may take several commits.
     input: str = ""
     steps: int = 0

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from confiqure.chat.step import Step
 from confiqure.phrases import say
@@ -55,9 +58,17 @@ def words(step: Step, field: Field, value: Any) -> str:
             if isinstance(value, list)
             else labels.get(str(value), value)
         )
+    if field.format == "date-time" and isinstance(value, str):
+        with suppress(ValueError, OverflowError):
+            return _moment_in_words(datetime.fromisoformat(value), step.state.timezone)
     if isinstance(value, list) and len(value) > MAX_TEXT:
         return say("{count} items", count=format(len(value), ","))
     return clipped(in_words(field, value), MAX_TEXT)
+
+
+def _moment_in_words(moment: datetime, zone: str | None) -> str:
+    local = moment.astimezone(ZoneInfo(zone)) if moment.tzinfo and zone else moment
+    return local.strftime("%Y-%m-%d %H:%M:%S %Z" if local.second else "%Y-%m-%d %H:%M %Z").strip()
 
 
 def changes_view(step: Step, changes: Iterable[Change]) -> list[Json]:

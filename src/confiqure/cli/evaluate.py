@@ -102,6 +102,8 @@ def _report(cases: list[Case], rows: list[Json]) -> None:
         everything = [verdict for verdicts in groups.values() for verdict in verdicts]
         for kind, group in [*sorted(groups.items()), ("all", everything)]:
             typer.echo(f"{kind:<12}{len(group):>6}" + "".join(f"{n:>14.1f}%" for n in shares(group).values()))
+        if unlabelled := len(rows) - len(everything):
+            typer.echo(f"{unlabelled} turn(s) have no `writes`, and are not scored.")
     times = sorted(row["ms"] for row in rows)
     median, slow = (times[len(times) * percent // 100] for percent in (50, 95))
     typer.echo(f"{len(rows)} turns, median {median:.1f} ms, p95 {slow:.1f} ms")

@@ -52,10 +52,22 @@ def in_words(field: Field, value: Any) -> str:
         return re.sub(r"^(\d\d:\d\d):00$", r"\1", str(value))
     if field.format == "duration" and str(value).startswith("P"):
         with suppress(ValueError):
-            return str(_DURATION.validate_python(value)).removesuffix(", 0:00:00")
+            return _span_in_words(_DURATION.validate_python(value))
     if isinstance(value, list | dict):
         return json.dumps(without_refs(value), ensure_ascii=False)
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _span_in_words(span: timedelta) -> str:
+    """In English, which the reader takes back: "1 day 2 hours"."""
+    seconds = span.seconds % 60 + span.microseconds / 1e6
+    parts = {
+        "day": span.days,
+        "hour": span.seconds // 3600,
+        "minute": span.seconds // 60 % 60,
+        "second": seconds,
+    }
+    return " ".join(f"{n:g} {unit}{'s' * (n != 1)}" for unit, n in parts.items() if n) or "0 seconds"
 
 
 def without_refs(value: Any) -> Any:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ValidationError
 
@@ -66,6 +67,12 @@ def load_cases(folder: Path, today: date) -> list[Case]:
         if not isinstance(raw.get("schema"), str):
             raise BadInput(f"cases.jsonl, line {number}: schema must name a file in schemas/.")
         root = root_of(raw["schema"])
+        try:
+            for path in (*line.asked, *line.writes):
+                locate(root, path, line.state)
+            ZoneInfo(line.timezone or "UTC")
+        except (ValueError, OSError, ZoneInfoNotFoundError) as error:
+            raise BadInput(f"cases.jsonl, line {number}: {error.args[-1]}") from None
         situation = Situation(root, line.state, today, line.asked, line.assistant, line.locale, line.timezone)
         cases.append(Case(raw, line.user, situation))
     if not cases:

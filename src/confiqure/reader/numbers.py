@@ -216,7 +216,8 @@ def as_json(amount: Decimal, field: Field) -> Any:
     """A Decimal field takes text, so that no digit is lost."""
     if len(amount.as_tuple().digits) > 24:  # what a division left over
         amount = Decimal(f"{amount:.4f}").normalize()
-    if field.kind == "decimal" and field.schema.get("type") != "number":
+    rounded = Decimal(repr(float(amount))) != amount
+    if field.kind == "decimal" and (rounded or field.schema.get("type") != "number"):
         return f"{amount:f}"
     return int(amount) if amount == amount.to_integral() else float(amount)
 

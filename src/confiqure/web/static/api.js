@@ -34,6 +34,12 @@ async function authorized(path, init) {
   throw new Problem(response.status, detail || t("Something went wrong."));
 }
 
+/** A whole number that a double would round stays text, which the engine takes back. @param {string} text */
+const parse = (text) =>
+  JSON.parse(text, (_, value, /** @type {{source?: string} | undefined} */ raw = undefined) =>
+    Number.isInteger(value) && !Number.isSafeInteger(value) ? (raw?.source ?? value) : value,
+  );
+
 /** A GET, or with a body a POST, under this conversation. @param {string} path @param {object} [body] */
 export async function request(path, body) {
   const post = {
@@ -42,7 +48,12 @@ export async function request(path, body) {
     headers: { "Content-Type": "application/json" },
   };
   const response = await authorized(path, { signal: AbortSignal.timeout(60000), ...(body && post) });
-  return response.status === 204 ? null : response.json().catch(() => null);
+  return response.status === 204
+    ? null
+    : response
+        .text()
+        .then(parse)
+        .catch(() => null);
 }
 
 /** @param {string} tab @returns {Promise<Conversation>} */
@@ -118,7 +129,7 @@ export async function follow(onEvent, onState, idle) {
         const data = /^data: ?([^\r\n]+)/m.exec(block)?.[1];
         if (data && (!id || id > last)) {
           last = id || last;
-          onEvent(JSON.parse(data), id);
+          onEvent(parse(data), id);
         } else if (document.hidden && idle()) {
           wait = 6e5;
           break;

@@ -22,6 +22,9 @@
     return [...taken, ...names.filter((name) => name.startsWith("confiqure:"))];
   }
 
+  /** A page's first hand-off may only be repeating itself after a reload. Its later ones are meant. */
+  let handOffs = 0;
+
   /** The id that lets this tab resume its conversation. */
   function tab() {
     const fresh = crypto.getRandomValues(new Uint32Array(3)).join("-");
@@ -169,7 +172,7 @@
           () => post("token-refresh-failed"),
         ),
       "submit-ready"() {
-        if (handOff && !destroyed) post("submit", handOff);
+        if (handOff && !destroyed) post("submit", handOffs++ ? { ...handOff, again: true } : handOff);
         handOff = undefined;
       },
       "submit-result": ({ error, ...result }) => (error ? reject(new Error(error)) : resolve(result)),

@@ -10,6 +10,9 @@ const KEYBOARDS = { email: "email", uri: "url", phone: "tel" };
 /** @type {Record<string, "timeZone" | "currency">} */
 const SUGGESTED = { timezone: "timeZone", currency: "currency" };
 
+/** The engine reads a typed number in the conversation's locale, so the form writes one in it too. */
+export const numbers = { point: "." };
+
 /** @param {Field} field */
 export const choicesOf = (field) => field.choices ?? field.item?.choices;
 
@@ -113,6 +116,8 @@ function collection(field, item, value) {
 function typed(field, value) {
   const type = PICKERS[field.format] ?? "text";
   let text = typeof value === "string" || value == null ? (value ?? "") : JSON.stringify(value);
+  if (/number|decimal/.test(field.kind) && !field.path.endsWith("*")) text = text.replace(".", numbers.point);
+  if (field.format === "duration" && text && "text" in field) text = field.text;
   if (type === "datetime-local" && /(Z|[+-]\d\d:\d\d)$/.test(text))
     text = new Date(text).toLocaleString("sv").replace(" ", "T");
   const long = text.length > 60 || text.includes("\n");
@@ -122,6 +127,7 @@ function typed(field, value) {
     dir: "auto",
     value: text.replace(/^(.*\d\d:\d\d):00$/, type === "text" ? "$&" : "$1"),
   });
+  if (type !== "text" && /:\d\d:/.test(input.value)) input.setAttribute("step", "any");
   const numeric = /int|number|decimal/.test(field.kind) && (field.minimum ?? -1) >= 0;
   input.inputMode = KEYBOARDS[field.format] ?? (numeric ? "decimal" : "");
   const node = h("div.grow", {}, input);

@@ -4,6 +4,7 @@ import { Problem, begin, follow, reconnect, submit } from "./api.js";
 import { box, composer, warn } from "./composer.js";
 import { announcer, button, fill, h, icon, newId, phrases, t } from "./dom.js";
 import { hear, loader, params, tell } from "./host.js";
+import { numbers } from "./inputs.js";
 import { recordPanel } from "./panel.js";
 import { hearResults, startCalls, trackCall } from "./tools.js";
 import { content, isIdle, log, show, showCall, showUnsent, toEnd } from "./transcript.js";
@@ -32,6 +33,7 @@ function setLanguage(conversation) {
     // A tag that the browser does not know is taken for English.
   }
   conversation.locale = locale.baseName;
+  numbers.point = (0.5).toLocaleString(locale.baseName, { numberingSystem: "latn" })[1];
   if (Object.keys(phrases).length) root.lang = locale.baseName;
   root.dir = /Arab|Hebr|Thaa|Syrc|Nkoo|Adlm/.test(locale.maximize().script ?? "") ? "rtl" : "ltr";
 }
@@ -58,10 +60,12 @@ function close(reason) {
   tell("closed", { reason });
 }
 
-function takeHandOff() {
-  hear("submit", async ({ intent, referentKeys, data }) => {
+/** @param {Conversation} conversation */
+function takeHandOff({ resumed }) {
+  hear("submit", async ({ intent, referentKeys, data, again }) => {
     const failed = (/** @type {Error} */ error) => ({ ok: false, error: error.message });
-    tell("submit-result", await submit("/submit", { id: newId(), intent, referentKeys, data }).catch(failed));
+    const handOff = { id: newId(), intent, referentKeys, data, reloaded: resumed && !again };
+    tell("submit-result", await submit("/submit", handOff).catch(failed));
   });
   if (params.has("ps")) tell("submit-ready");
 }
@@ -102,7 +106,7 @@ function run(conversation) {
     hearResults(showCall);
     const { id: conversationId, resumed, browserTools } = conversation;
     tell("ready", { conversationId, resumed, browserTools });
-    takeHandOff();
+    takeHandOff(conversation);
   }
 
   /** @param {ChatEvent} event @param {number} id */
