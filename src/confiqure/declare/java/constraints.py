@@ -12,6 +12,8 @@ from confiqure.declare.java.patterns import json_pattern
 Json = dict[str, Any]
 
 NOT_NULL = ("NotNull", "NonNull", "Nonnull", "NotBlank", "NotEmpty")
+NOT_BLANK = r"^\s*\S"
+"""Anchored, so that it can be joined with another pattern."""
 SIGNS = {
     "Positive": "exclusiveMinimum",
     "PositiveOrZero": "minimum",
@@ -60,7 +62,8 @@ def _keywords(annotation: Annotation, schema: Json) -> Json | None:
         low, high = annotation.get("min", int(name.startswith("Not"))), annotation.get("max", LARGEST_INT)
         unit = SIZES.get(str(kind))
         sizes = {f"min{unit}": low, f"max{unit}": high}
-        return {k: size for k, size in sizes.items() if size not in (0, LARGEST_INT)} if unit else None
+        limits: Json = {k: size for k, size in sizes.items() if size not in (0, LARGEST_INT)}
+        return limits | ({"pattern": NOT_BLANK} if name == "NotBlank" else {}) if unit else None
     if name in FORMATS or name == "Pattern":
         form = {"format": FORMATS[name]} if name in FORMATS else {}
         return form | _pattern(annotation) if kind == "string" else None
