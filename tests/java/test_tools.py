@@ -44,6 +44,30 @@ def test_an_async_tools_result_is_its_callbacks(api):
     )
 
 
+@pytest.mark.parametrize(
+    "part", ["HttpStatus a", "org.data.Page<Rating> a", "Out a", '@JsonFormat(pattern = "d/M") LocalDate a']
+)
+def test_what_cannot_be_read_in_a_result_is_any_json(api, caplog, part):
+    (tool,) = api("@Confiqure.Tool @PostMapping Out f() {}", Out=f"record Out(int n,\n{part}) {{}}").tools
+    assert (tool.returns["required"], "type" in tool.returns["properties"]["a"]) == (["n"], False)
+    (warning,) = caplog.messages
+    assert "Out.java:2: " in warning
+    assert "any JSON" in warning
+
+
+def test_a_result_may_be_any_json_as_a_whole(api, caplog):
+    (tool,) = api("@Confiqure.Tool @PostMapping Page<Rating> f() {}").tools
+    assert tool.returns is None
+    assert "Api.java:2: the type Page cannot be resolved" in caplog.text
+
+
+def test_a_result_has_what_its_getters_give(api):
+    out = """@Getter class Out { String eTag;
+        @JsonIgnore @Confiqure.Secret String pw; @JsonProperty void setPw(String p) { pw = p; } }"""
+    (tool,) = api("@Confiqure.Tool @PostMapping Out f() {}", Out=out).tools
+    assert list(tool.returns["properties"]) == ["etag"]
+
+
 def test_a_browser_tool_needs_no_mapping(api):
     (tool,) = api("@Confiqure.Tool(serverSide = false) ResponseEntity<?> pick(Rating given) {}").tools
     assert (tool.server_side, tool.url, tool.returns) == (False, None, None)
@@ -143,7 +167,8 @@ def test_a_copilot_tool_with_no_mapping_is_listed_but_said_to_be_uncallable(api,
         ("@Confiqure.Tool @PostMapping void f(Login login) {}", "Mark the input @RequestBody"),
         ("@Confiqure.Tool @PostMapping void f(@RequestBody String s) {}", "Wrap it in a record"),
         ("@Confiqure.Tool @PostMapping void f(ConfiqureCallback<Rating> r) {}", "Set async = true"),
-        ("@Confiqure.Tool @PostMapping Missing f() {}", "Missing cannot be resolved"),
+        ('@Confiqure.Tool(writes = "a") @PostMapping Missing f() {}', "Missing cannot be resolved"),
+        ("@Confiqure.Tool @PostMapping org.data.Page<Login> f() {}", "Page is not in the sources"),
         ('@Confiqure.Tool @PostMapping void f() {} @CopilotTool("F") void f(int a) {}', "as is the tool at"),
         ('@CopilotTool(" ") void f() {}', "has no description"),
         ('@CopilotTool("F") void f(@CopilotToolParam(defaultValue = "1.5") int a) {}', "cannot hold"),

@@ -9,8 +9,9 @@ from tree_sitter import Node
 from confiqure.declare.decorators import normal_end
 from confiqure.declare.java.annotations import Annotation, annotations_of, first, inherited_annotations
 from confiqure.declare.java.classes import JavaClass, Project
+from confiqure.declare.java.members import refuse_markers
 from confiqure.declare.java.methods import Method, method_at
-from confiqure.declare.java.properties import refuse_markers
+from confiqure.declare.java.properties import json_value_of
 from confiqure.declare.java.schema import Schemas
 from confiqure.declare.java.source import modifiers
 from confiqure.declare.java.tools import tool_of
@@ -103,6 +104,8 @@ def _endpoint(cls: JavaClass, marker: Annotation) -> EndpointSpec:
         for a in inherited
         if a.name == "Confiqure.ToolGate"
     ]
+    if whole := json_value_of(own_type(cls)):
+        raise whole.scope.error(whole.node, f"@JsonValue leaves {cls.name} no fields to ask for. Remove it.")
     return EndpointSpec.of(
         place,
         name=cls.name,

@@ -10,7 +10,8 @@ from tree_sitter import Node
 from confiqure.declare.java.annotations import annotations_of, first
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.constants import Computed, evaluate
-from confiqure.declare.java.properties import assignments, explicit_name
+from confiqure.declare.java.constructors import assignments, parameter_names
+from confiqure.declare.java.properties import explicit_name
 from confiqure.declare.java.source import part, parts, text
 
 OWN_NAME = re.compile(r"name\(\)(?:\.to(Lower|Upper)Case\([\w.]*\))?")
@@ -67,9 +68,11 @@ def _value_from(enum: JavaClass, constant: Node, expression: str) -> Any:
 
 def _receivers(enum: JavaClass, arity: int) -> list[str]:
     """The field that each argument of the constructor goes to. Lombok's takes them in declared order."""
-    constructors = [parts(part(node, "parameters")) for node in enum.declared("constructor_declaration")]
+    constructors = enum.declared("constructor_declaration")
     if not constructors:
         return [name for name, (_, own) in enum.fields.items() if not own.child_by_field_name("value")]
-    fields = {text(value): name for name, value in assignments(enum, arity).items()}
-    listed = next((found for found in constructors if len(found) == arity), [])
-    return [fields.get(text(parameter).split()[-1], "?") for parameter in listed]
+    for node in constructors:
+        if len(listed := parameter_names(node)) == arity:
+            fields = {text(value): name for name, value in assignments(node).items()}
+            return [fields.get(parameter, "?") for parameter in listed]
+    return []

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from confiqure.declare.java.annotations import Annotation, annotations_of
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.comments import description
-from confiqure.declare.java.properties import Property, parameters_of
+from confiqure.declare.java.members import Property, parameters_of
 from confiqure.declare.java.source import part, parts, text
 from confiqure.declare.java.spring import url_of
 

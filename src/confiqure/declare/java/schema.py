@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from confiqure.declare.java import library
@@ -13,11 +15,13 @@ from confiqure.declare.java.constraints import NOT_NULL, always_applied, constra
 from confiqure.declare.java.defaults import MADE_AFRESH, as_json, zero_of
 from confiqure.declare.java.enums import json_values
 from confiqure.declare.java.marks import marked
-from confiqure.declare.java.properties import Property, properties_of
+from confiqure.declare.java.members import Property
+from confiqure.declare.java.properties import json_value_of, properties_of
 from confiqure.declare.java.source import text
 from confiqure.declare.java.types import JavaType, own_type
 from confiqure.declare.java.unions import tag_of, variants_of
 from confiqure.declare.markers import MARKS, with_marks
+from confiqure.errors import DefinitionError
 
 Json = dict[str, Any]
 
@@ -31,18 +35,33 @@ DESCRIBED_BY = {
 
 
 class Schemas:
-    """Makes one schema, and counts its fields. In a tool's `result`, nobody needs a default."""
+    """Makes one schema, and counts its fields. In a tool's `result`, nobody needs a default.
 
-    def __init__(self, *, result: bool = False) -> None:
-        self.result = result
+    If it is `lenient`, a part that cannot be read is any JSON.
+    """
+
+    def __init__(self, *, result: bool = False, lenient: bool = False) -> None:
+        self.result, self.lenient = result, lenient
         self._within: list[JavaType] = []
         self._count = 0
 
     def of(self, written: JavaType) -> Json:
         """Of a type that is not a field's own, such as a list's items."""
         held, optional, annotations = _unwrapped(written, [])
-        schema = self._annotated(held, annotations)
+        schema = self.attempt(written.scope, lambda: self._annotated(held, annotations), {})
         return _nullable(schema) if optional else schema
+
+    def attempt(self, scope: JavaClass, make: Callable[[], Json], otherwise: Json) -> Json:
+        depth = len(self._within)
+        try:
+            return make()
+        except DefinitionError as error:
+            if not self.lenient:
+                raise
+            del self._within[depth:]
+            problem = str(error).partition(". ")[0].removesuffix(".")  # without its remedy
+            scope.source.warn_once(f"{problem}. In a tool's result, this part is taken as any JSON.")
+            return otherwise
 
     def _annotated(self, of: JavaType, annotations: list[Annotation]) -> Json:
         return marked(constrained(self._plain(of), always_applied(annotations)), annotations)
@@ -78,6 +97,8 @@ class Schemas:
     def _class(self, of: JavaType, cls: JavaClass) -> Json:
         if cls.superclass and (parent := of.superclass()) and parent.meaning in library.COLLECTIONS:
             return self._plain(parent)
+        if whole := json_value_of(of):
+            return self.value_of(whole)
         tag = tag_of(cls)
         variants = variants_of(cls) if tag else {}
         if tag and variants:
@@ -111,7 +132,7 @@ class Schemas:
                 "Mark the field @JsonIgnore, or make it a multi class whose records name their parent."
             )
         self._within.append(of)
-        schema = self._holding(properties_of(of))
+        schema = self._holding(properties_of(of, result=self.result))
         self._within.pop()
         return schema
 
@@ -122,7 +143,7 @@ class Schemas:
             self._count += 1
             if self._count > MAX_FIELDS:
                 raise prop.scope.error(prop.node, f"a class may have {MAX_FIELDS:,} fields in all. Split it.")
-            fields[prop.name] = self._field(prop)
+            fields[prop.name] = self.attempt(prop.scope, partial(self._field, prop), {"default": None})
         required = [name for name, schema in fields.items() if "default" not in schema]
         return {"type": "object", "properties": fields} | ({"required": required} if required else {})
 
@@ -145,8 +166,6 @@ class Schemas:
             return schema if needed else {**_nullable(schema), "default": None}
         if isinstance(default, dict) and set(schema.get("required", ())) - default.keys():
             return schema  # `new Section()`, with fields still to be asked for
-        if first(annotations, "NotBlank"):
-            schema.setdefault("pattern", r"\S")
         nullable = (
             optional or first(annotations, "Nullable") or (self.result and not (held.primitive or demanded))
         )
@@ -160,12 +179,12 @@ class Schemas:
             asked = not prop.is_field and not marks.keys() & {"consent", "system_only", "gates"}
             return zero_of(schema) if held.primitive and not demanded and not asked else None
         try:
-            value = as_json(evaluate(prop.scope, prop.initialiser), schema)
+            value = as_json(evaluate(*prop.initialiser), schema)
         except Computed:
-            if self.result or "system_only" in marks or MADE_AFRESH.fullmatch(text(prop.initialiser)):
+            if self.result or "system_only" in marks or MADE_AFRESH.fullmatch(text(prop.initialiser.node)):
                 return None
-            raise prop.scope.error(
-                prop.initialiser,
+            raise prop.initialiser.scope.error(
+                prop.initialiser.node,
                 f"the default of {prop.java_name} is known only when the code runs. "
                 "Use a constant, or mark the field @Confiqure.SystemOnly.",
             ) from None

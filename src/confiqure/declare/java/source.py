@@ -61,7 +61,10 @@ class Source:
         return DefinitionError(f"{self.place(node)}: {problem}")
 
     def warn(self, node: Node, problem: str) -> None:
-        if (line := f"{self.place(node)}: {problem}") not in self._said:
+        self.warn_once(f"{self.place(node)}: {problem}")
+
+    def warn_once(self, line: str) -> None:
+        if line not in self._said:
             self._said.add(line)
             log.warning("%s", line, extra={"event": "java_warning"})
 
@@ -113,6 +116,14 @@ def parts(node: Node | None, *kinds: str) -> list[Node]:
     if node is None:
         return []
     return [c for c in node.named_children if (c.type in kinds if kinds else c.type not in COMMENTS)]
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """Itself first, in the order of the source."""
+    waiting = [node]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(node.named_children)
 
 
 def part(node: Node, name: str) -> Node:

@@ -6,17 +6,20 @@ import json
 from typing import Any
 
 import jsonschema_rs
+from tree_sitter import Node
 
 from confiqure.declare.java.annotations import Annotation, first
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.library import BOXED, OPTIONALS, WRAPPERS
+from confiqure.declare.java.members import Property, refuse_markers
 from confiqure.declare.java.methods import Method
-from confiqure.declare.java.properties import Property, refuse_markers
 from confiqure.declare.java.schema import Schemas
+from confiqure.declare.java.secrets import leads_to_secret
 from confiqure.declare.java.source import dotted, part, parts
-from confiqure.declare.java.types import JavaType, type_at
+from confiqure.declare.java.types import type_at
 from confiqure.declare.manifest import ToolSpec
 from confiqure.declare.tools import snake_case
+from confiqure.errors import DefinitionError
 
 Json = dict[str, Any]
 
@@ -44,7 +47,7 @@ def tool_of(method: Method) -> ToolSpec:
     return ToolSpec.of(
         method.cls.source.place(method.node),
         parameters=_input(method, plain=copilot is not None or not options.get("server_side", True)),
-        returns=_result(method, callback),
+        returns=_result(method, callback, stored=bool(options.get("writes"))),
         **options,
     )
 
@@ -157,11 +160,21 @@ def _default_value(about: Annotation, schema: Json) -> Any:
     return value
 
 
-def _result(method: Method, callback: Property | None) -> Json | None:
+def _result(method: Method, callback: Property | None, *, stored: bool) -> Json | None:
     """A typed callback says what comes later; the method itself then only acknowledges."""
     promised = callback and parts(part(callback.node, "type"), "type_arguments")
     node = parts(promised[0])[0] if promised else part(method.node, "type")
-    result: JavaType = type_at(method.cls, node, {})
+    try:
+        return _returned(Schemas(result=True), method.cls, node) or None
+    except DefinitionError:
+        if stored or leads_to_secret(method.cls, node):  # as any JSON, a secret would not be hidden
+            raise
+    schemas = Schemas(result=True, lenient=True)
+    return schemas.attempt(method.cls, lambda: _returned(schemas, method.cls, node), {}) or None
+
+
+def _returned(schemas: Schemas, scope: JavaClass, node: Node) -> Json:
+    result = type_at(scope, node, {})
     while result.meaning in WRAPPERS:
         result = result.argument(0)
-    return None if result.meaning == BOXED["void"] else Schemas(result=True).of(result) or None
+    return {} if result.meaning == BOXED["void"] else schemas.of(result)
