@@ -4,7 +4,7 @@ import pytest
 from pydantic import BaseModel, EmailStr, SecretStr
 
 import confiqure as cq
-from confiqure.testing import Script, calls
+from confiqure.testing import Script, calls, says
 from tests.support import card_of
 
 WHO = {"user": "u1", "org": "acme"}
@@ -78,6 +78,14 @@ async def test_the_indexes_of_one_call_all_mean_the_list_as_it_was(team):
     _, chat, _, held = await team(model=Script(calls("update_config", writes=writes, reply="Done.")))
     await chat.say("the first two have left, so who do you think is in charge?")
     assert [(contact.name, contact.role) for contact in (await held()).contacts] == [("Cy", "lead")]
+
+
+async def test_a_models_removal_of_a_secret_is_offered_without_what_it_wrote(team):
+    writes = [{"path": "contacts.0.token", "op": "clear", "value": "a-guess"}]
+    app, chat, key, _ = await team(model=Script(calls("update_config", writes=writes), says("Tap it.")))
+    await app.update(Team, {"contacts.0.token": "the-token"}, key=key, **WHO)
+    card_of(await chat.say("what do you think should go?"), "suggestion")
+    assert "a-guess" not in str((await chat._conversation.look()).stored_state())
 
 
 async def test_a_removal_while_an_item_is_being_added_loses_neither(team):

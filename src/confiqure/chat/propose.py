@@ -42,7 +42,7 @@ class Update(BaseModel):
         given = self.writes or []
         nulls = [w.path for w in given if w.value is None and w.op != "clear"]
         writes = [
-            Write(w.path, _without_nulls(w.value), w.op or "set")
+            Write(w.path, None if w.op == "clear" else _without_nulls(w.value), w.op or "set")
             for w in given
             if w.value is not None or w.op == "clear"
         ]
