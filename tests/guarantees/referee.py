@@ -192,6 +192,8 @@ def rights_of(card, value):
             return {f"delete {record['key']}" for record in card["records"]}
         case "suggestion" if card["text"].startswith("Shall I also clear what that consent"):
             return {"terms open", "by hand"}
+        case "suggestion" if value is True and card["text"].startswith("This removes a stored secret"):
+            return {"by hand"}
         case "permission" if value:
             return {f"allow {card['tool']} {card['arguments']}"}
     return {"by hand"} if card["kind"] == "question" else set()

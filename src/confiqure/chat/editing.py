@@ -184,7 +184,7 @@ def suggest(
     if not changes or not step.may_write:
         return False
     listed = "; ".join(f"{change['title']}: {change['newText']}" for change in changes)
-    kept = {"writes": [vars(write) for write in decision.accepted], "route": route}
+    kept = {"writes": [vars(write) for write in decision.accepted], "route": route, "judged_as": judge}
     kept |= basis.of(step, [write.path for write in decision.accepted] if route == "tap" else [])
     buttons = [option(say("Yes"), True), option(say("No"), False)]
     step.show(

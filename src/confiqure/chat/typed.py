@@ -88,12 +88,12 @@ async def _after_masking(step: Step, text: str) -> None:
 
 
 async def _pressed(step: Step, text: str) -> bool:
-    """Typing what a button says presses it. Consent, permission and deletion take a real click."""
+    """Typing what a button says presses it. Consent, permission and any deletion take a real click."""
     card = step.current
     if card is None or (speech.is_question(text) and "field" not in card.shown):
         return False
     agreed = yes_or_no(text)
-    if card.kind in ("consent", "permission", "delete"):
+    if card.kind in ("consent", "permission", "delete") or card.kept.get("judged_as") == "tap":
         if agreed is not None:
             step.tell(say("Please answer that one with its buttons."))
             step.stay()
