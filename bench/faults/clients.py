@@ -60,7 +60,11 @@ class Host:
 
     async def read_back(self) -> None:
         ledger = self.wire.ledger
-        ledger.histories[self.org] = (await self.wire.send("GET", f"{self.path}/history")).json()["items"]
+        history, after = [], 0
+        while after is not None:
+            page = (await self.wire.send("GET", f"{self.path}/history?after={after}")).json()
+            history, after = history + page["items"], page["next"]
+        ledger.histories[self.org] = history
         ledger.records[self.org] = (await self.wire.send("GET", self.path)).json()
 
 

@@ -93,6 +93,7 @@ def answer_errors(api: FastAPI) -> None:
         return problem(error.status_code, error.detail, error.headers)
 
     @api.exception_handler(sa.exc.OperationalError)
-    async def database(_: Request, error: sa.exc.OperationalError) -> Response:
+    @api.exception_handler(sa.exc.InternalError)  # as when PostgreSQL cannot write its log
+    async def database(_: Request, error: sa.exc.DBAPIError) -> Response:
         log.error("The database refused a request: %s", error.orig, extra={"event": "database_failed"})
         return problem(503, "The database is not available. Try again.", {"retry-after": "1"})
