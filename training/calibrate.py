@@ -29,8 +29,8 @@ from training.corpus import Sample
 from training.data import situation_of
 
 PARTS, DEPTH = 5, 8
-MOST = {"wrong": 0.9, "bad_offer": 8.5, "settled_badly": 1.3}
-"""Percent of held-out turns, in each source. A little under the targets, for sampling error."""
+MOST = {"wrong": 0.5, "bad_offer": 9.3, "settled_badly": 1.2}
+"""Percent of held-out turns, in each source. Under the targets, since one host's classes may be harder."""
 RISING = vocabulary(
     """belief changed action_share value_chance own_margin rival_margin field_margin lead near_lead
     able_lead able_title_lead score near_title membership asked words_agree verb_agrees clause_margin

@@ -33,7 +33,7 @@ from confiqure.reader.targets import Target
 
 SHORTLIST = 8
 MAX_CANDIDATES = 16
-SURE_TEXT = 0.965
+SURE_TEXT = 0.985
 """No parser checks free text, and on unfamiliar classes it gives most of the wrong writes."""
 FAINT = 0.002
 """Candidates believed less than this are not ranked. Values that were typed get more leeway."""
