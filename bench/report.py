@@ -106,15 +106,19 @@ def import_targets(cpu: dict[str, float]) -> list[list[str]]:
     return [_target("import and declare a class", "0.25 of importing Pydantic AI", measured, share <= 0.25)]
 
 
-def stream_targets(found: dict[str, float]) -> list[list[str]]:
+def stream_targets(calm: dict[str, float], plain: dict[str, float]) -> list[list[str]]:
+    def waits(label: str, found: dict[str, float]) -> list[str]:
+        seen = f"{ms(found['p99'])}; median {ms(found['median'])}, worst {ms(found['worst'])}"
+        return _target(
+            label, "p99 under 100 ms", f"{seen}, on {found['busy']:.0%} of a core", found["p99"] < 0.1
+        )
+
     load = f"{targets.STREAMS:,} open streams, {targets.TAPS_A_SECOND} taps a second"
-    waits = f"{ms(found['p99'])}; median {ms(found['median'])}, worst {ms(found['worst'])}"
-    waits += f", on {found['busy']:.0%} of a core"
+    memory = max(calm["memory"], plain["memory"])
     return [
-        _target(load, "p99 under 100 ms", waits, found["p99"] < 0.1),
-        _target(
-            "memory under that load", "400 MB", f"{found['memory'] / 1e6:.0f} MB", found["memory"] < 400e6
-        ),
+        waits(f"{load}, with the collector as `confiqure serve` sets it", calm),
+        waits("the same with Python's default collector, as in a mounted app", plain),
+        _target("memory under that load", "400 MB", f"{memory / 1e6:.0f} MB", memory < 400e6),
     ]
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 import confiqure as cq
 from bench.classes import TOPICS, wide_class
+from confiqure.cli.serve import calm_the_collector
 
 FIELDS, TOOLS = 20, 50
 VERBS = "list create cancel approve archive export count resend pause resume"
@@ -55,7 +56,9 @@ def _tool(number: int) -> cq.Tool:
     )
 
 
-def build(database: str | None = None, scale: int = 1, model_url: str | None = None) -> cq.App:
+def build(
+    database: str | None = None, scale: int = 1, model_url: str | None = None, calm: bool = False
+) -> cq.App:
     tools = [_tool(number) for number in range(TOOLS * scale)]
     configs = [
         Catalog,
@@ -66,4 +69,7 @@ def build(database: str | None = None, scale: int = 1, model_url: str | None = N
     ]
     if model_url:
         os.environ.update(OPENAI_BASE_URL=model_url, OPENAI_API_KEY="stand-in")
-    return cq.App(configs, tools, model=model_url and "openai-chat:stand-in", database=database)
+    app = cq.App(configs, tools, model=model_url and "openai-chat:stand-in", database=database)
+    if calm:
+        calm_the_collector()
+    return app

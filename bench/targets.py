@@ -43,13 +43,15 @@ def _database() -> Iterator[str]:
 
 
 @contextmanager
-def _shop() -> Iterator[tuple[cq.App, Server]]:
+def _shop(calm: bool = False) -> Iterator[tuple[cq.App, Server]]:
     """The server has a model, as most would. The app only mints its tokens."""
     with _database() as database, serving("bench.standin") as standin:
         httpx.put(f"{standin.url}/ours/label", json={"user": FOR_THE_MODEL, "writes": {}}, timeout=180)
         app = shop.build(database)
         app.token(user="first", end="/alerts")
-        with serving("bench.shop", database=database, model_url=f"{standin.url}/ours/v1") as server:
+        with serving(
+            "bench.shop", database=database, model_url=f"{standin.url}/ours/v1", calm=calm
+        ) as server:
             yield app, server
 
 
@@ -139,14 +141,14 @@ def imports() -> dict[str, float]:
     return dict(zip(("ours", "peer"), map(statistics.median, zip(*pairs, strict=True)), strict=True))
 
 
-async def streams() -> dict[str, float]:
+async def streams(calm: bool) -> dict[str, float]:
     """Form edits at a fixed rate. Each is timed from when it was due until its events have arrived."""
 
     async def tap(page: Page, value: int, due: float) -> float:
         await page.act("edit", path="order_limit", value=value)
         return time.perf_counter() - due
 
-    with _shop() as (app, server):
+    with _shop(calm) as (app, server):
         async with AsyncExitStack() as stack:
             pages, taps = [], []
             for number in range(STREAMS):  # a client each, as each browser has its own connections

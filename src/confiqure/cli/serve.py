@@ -74,8 +74,14 @@ def serve(
     typer.echo(f"Confiqure is at {url} (Ctrl-C stops it)")
     telemetry.log_as_json(log_level)
     config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS)
-    gc.freeze()  # a full collection stops every chat, and what is loaded by now would be half of its work
+    calm_the_collector()
     uvicorn.Server(config).run([listening])
+
+
+def calm_the_collector() -> None:
+    """A full collection stops every chat. This leaves loaded code out of it, and makes it rare."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _listen(host: str, port: int) -> socket.socket:
