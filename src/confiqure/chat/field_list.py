@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 LISTED_WHOLE, SHORTLIST = 30, 12
 """A class with more fields than the first is shown as an index, and a shortlist for each message."""
-MAX_INDEX, MAX_MEMBERS, MAX_VALUE = 400, 40, 400
+MAX_INDEX, MAX_MEMBERS, MAX_VALUE = 340, 40, 400
 TYPE_NAMES = {
     "time": "HH:MM",
     "date": "YYYY-MM-DD",

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, JsonValue, ValidationError, field_validator
 
 from confiqure.chat.model import LanguageModel, Prompt
-from confiqure.chat.prompt import instructions, state_block, update_tool
+from confiqure.chat.prompt import OPENED, instructions, state_block, update_tool
 from confiqure.playbook.values import UNSET, Place, UnknownPath, effective, locate, value_at
 from confiqure.reader.reading import Situation
 from confiqure.rules.scalars import Invalid
@@ -61,7 +61,7 @@ async def propose(model: Any, text: str, situation: Situation) -> Json:
     """What a model would write for one message, by path. Writes of the wrong type are left out."""
     root = situation.root
     asker = model if isinstance(model, LanguageModel) else LanguageModel(model, timeout=60)
-    before = [{"role": "user", "text": "(chat opened)"}, {"role": "assistant", "text": situation.assistant}]
+    before = [OPENED, {"role": "assistant", "text": situation.assistant}]
     history = [
         *(before if situation.assistant else []),
         {"role": "user", "text": f"{await state_block(text, situation, {})}\n{text}"},

@@ -231,9 +231,9 @@ def decide(weighed: Weighed, ranker: Ranker) -> Reading:
             target.field.choices
             and not candidate.finds
             and len(weighed.scene.message.words) == 1
-            and chance < 0.6
+            and (chance < 0.6 or len(weighed.scene.message.encoded.offsets) > 4)
         ):
-            continue  # one word that is no member: better to show the choices than to guess
+            continue  # one word that is no member, or is spelt from many pieces: better to show the choices
         reading.suggested[target.path] = candidate.value
         if len(readings) > 1 and target.field.kind != "list" and candidate.action == "set":
             reading.ambiguous[target.path] = list(readings)
