@@ -120,7 +120,7 @@ MUTANTS = {
         (
             "masking after a secret is asked for",
             "chat.screening",
-            "if _secret_was_asked_for(step, names) and",
+            "if _secret_was_asked_for(step, text, names) and",
             "if False and",
         ),
         (
