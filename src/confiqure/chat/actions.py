@@ -72,10 +72,14 @@ async def typed_readings(place: Place, value: Any, situation: Situation) -> list
     """Text from an input is read as people type it. Anything else is taken as it is."""
     field = place.field
     literal = field.secret or field.choices_tool or (is_free_text(field) and not field.format)
-    untouched = value == value_at(effective(situation.root, situation.values), place.steps)
-    if not isinstance(value, str) or literal or value in field.choices or untouched:
+    if not isinstance(value, str) or literal or value in field.choices or _is_held(place, value, situation):
         return [value.strip() if isinstance(value, str) and not field.secret else value]
     return await asyncio.to_thread(read_value, value, field, situation) or [value]
+
+
+def _is_held(place: Place, text: str, situation: Situation) -> bool:
+    """The form sends an untouched value back as it is stored, not as a person would type it."""
+    return bool(text == value_at(effective(situation.root, situation.values), place.steps))
 
 
 async def edit(step: Step, action: Action, as_typed: bool = True) -> None:
@@ -202,9 +206,9 @@ async def _left_half_done(step: Step) -> Stored | None:
     """Another record with changes waiting, or the draft that this chat was opened for."""
     waiting = [name for name, work in step.state.work.items() if work.pending]
     for other in step.reachable:
-        for key in waiting if other.multi else [other.end] * (other.end in waiting):
+        for name in (name for name in waiting if other.multi or name == other.end):
             with suppress(NotFound):
-                return await step.fetch(other.end, key)
+                return await step.fetch(other.end, name)
     if step.home is not step.playbook and not step.home.multi and step.home.permits(step.actor.roles):
         home = await step.fetch(step.home.end, None)
         return home if home.state == "draft" else None

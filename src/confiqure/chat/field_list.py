@@ -7,9 +7,9 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from confiqure.playbook.display import clipped, in_words, without_refs
+from confiqure.playbook.display import clipped, in_words, public
 from confiqure.playbook.fields import Field
-from confiqure.playbook.values import UNSET, effective, map_secrets, value_at
+from confiqure.playbook.values import UNSET, effective, value_at
 
 Json = dict[str, Any]
 
@@ -113,9 +113,7 @@ def values_of(root: Field, values: Json, fields: Iterable[Field], handed: Iterab
         elif field.path.split(".")[0] in counted:
             shown[field.path] = f"({size} item(s) from the page)"
         else:
-            safe = without_refs(
-                map_secrets(field, value[:200] if isinstance(value, list) else value, lambda *_: "(set)")
-            )
+            safe = public(field, value[:200] if isinstance(value, list) else value, "(set)")
             text = compact(safe)
             shown[field.path] = (
                 safe if len(text) <= MAX_VALUE else f"({size} item(s), cut short) {text[:MAX_VALUE]}"

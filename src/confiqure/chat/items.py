@@ -26,11 +26,12 @@ async def obey(step: Step, text: str) -> bool:
         if said(ADD_ITEM, plain, nouns) is not None:
             await perform(step, Action(action="ask", path=field.path))
             return True
-        items, found = effective(field, value_at(step.values, field.path)) or [], []
-        if name := said(REMOVE_ITEM, plain, nouns):
-            found = _by_name(field.item, items, name) or _by_place(len(items), name)
-        elif (name := said(REMOVE_BY_NAME, plain)) and not _means_a_field_too(step, name):
-            found = _by_name(field.item, items, name)
+        with_noun = said(REMOVE_ITEM, plain, nouns)
+        name = with_noun or said(REMOVE_BY_NAME, plain)
+        if not name or (not with_noun and _means_a_field_too(step, name)):
+            continue
+        items = effective(field, value_at(step.values, field.path)) or []
+        found = _by_name(field.item, items, name) or (_by_place(len(items), name) if with_noun else [])
         doomed += [f"{field.path}.{index}" for index in found]
     if len(doomed) == 1:
         await editing.change(step, [Write(doomed[0], op="clear")], "reader")

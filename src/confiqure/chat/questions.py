@@ -48,11 +48,12 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
         step.show("secret", text, remove + ways_out, place.path, secretKind=field.secret)
     elif field.holds_objects and field.kind == "list":
         add = button(say("Add one"), "ask", path=place.path)
-        may_be_empty = needed and field.required and not field.schema.get("minItems")
-        none = [button(say("None"), "edit", path=place.path, op="clear")] if may_be_empty else []
-        buttons = [add, *(none or [button(say("Skip"), "skip")] * needed), *ways_out]
+        if needed and field.required and not field.schema.get("minItems"):
+            ways_out.insert(0, button(say("None"), "edit", path=place.path, op="clear"))
+        elif needed:
+            ways_out.insert(0, button(say("Skip"), "skip"))
         text = say("Do you want to add to {title}?", title=_noun(place))
-        step.show("question", text, buttons, place.path, {"yes_or_no": True})
+        step.show("question", text, [add, *ways_out], place.path, {"yes_or_no": True})
     else:
         may_be_none = field.nullable and (field.required if needed else value not in (UNSET, None))
         none = [option(say("None"), None)] if may_be_none else []

@@ -66,8 +66,7 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     elif others:
         other_records.ask_which(step, others)
     elif stranger:
-        question = say("Did you mean this for {name}?", name=step.record.label)
-        editing.suggest(step, _writes(reading.suggested | reading.writes), question)
+        _offer(step, reading.suggested | reading.writes)
     else:
         await _act_on(step, text, reading)
 
@@ -148,9 +147,7 @@ async def _act_on(step: Step, text: str, reading: Reading) -> None:
     for path, readings in reading.ambiguous.items():
         if place := step.place(path):
             return ask_which(step, place, readings)
-    one_of_many = step.playbook.multi and step.record.state == "live"
-    asking = say("Did you mean this for {name}?", name=step.record.label) if one_of_many else ""
-    if reading.suggested and editing.suggest(step, _writes(reading.suggested), asking):
+    if reading.suggested and _offer(step, reading.suggested):
         return
     if sure:
         return
@@ -177,6 +174,12 @@ async def _not_understood(step: Step, text: str, buttons: list[dict[str, object]
         step.tell(say("I did not catch that.") + " " + explanation(step, place))
     else:
         step.tell(say("I did not catch that. Name a setting and its value, or use the buttons."))
+
+
+def _offer(step: Step, values: dict[str, object]) -> bool:
+    one_of_many = step.playbook.multi and step.record.state == "live"
+    question = say("Did you mean this for {name}?", name=step.record.label) if one_of_many else ""
+    return editing.suggest(step, _writes(values), question)
 
 
 def _writes(values: dict[str, object]) -> list[Write]:

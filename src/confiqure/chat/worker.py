@@ -71,13 +71,13 @@ class Worker:
         """Start on whatever is due. Gives whether there was anything."""
 
         def due(tx: Tx) -> list[list[Row]]:
-            return [
-                list(tx.execute(query, {"now": time.time()}))
-                for query in (calls.DUE, conversations.STRANDED, outbox.DUE)
-            ]
+            def rows(query: sa.Select[Any]) -> list[Row]:
+                return list(tx.execute(query, {"now": time.time()}))
+
+            events = rows(outbox.DUE) if self.engine.takes_events else []
+            return [rows(calls.DUE), rows(conversations.STRANDED), events]
 
         due_calls, stranded, events = await self.store.read(due)
-        events = events if self.engine.takes_events else []
         for call in due_calls:
             self._run("call", call.id, self._call(call))
         for row in stranded:

@@ -152,8 +152,9 @@ class Receiver:
         """The pushed paths left this Receiver out, so the server knows of no policy. The user has agreed."""
         if self.declarations.on_permission is None:
             return True
-        asked = {name: value for name, value in arguments.items() if name in HostTool(spec).asked}
-        request = PermissionRequest(spec.name, asked, context, copy.deepcopy(spec.metadata))
+        asked = HostTool(spec).asked
+        shown = {name: value for name, value in arguments.items() if name in asked}
+        request = PermissionRequest(spec.name, shown, context, copy.deepcopy(spec.metadata))
         return await host.permit(request) in ("allow", "ask")
 
     async def _check(self, host: LocalHost, claims: Json, sent: Json) -> Any:

@@ -79,9 +79,9 @@ def without_refs(value: Any) -> Any:
     return None if value is UNSET or is_ref(value) else value
 
 
-def public(field: Field, value: Any) -> Any:
+def public(field: Field, value: Any, secret_as: str | None = None) -> Any:
     """What a browser or a model may see of a field's value."""
-    return without_refs(map_secrets(field, value, lambda *_: None))
+    return without_refs(map_secrets(field, value, lambda *_: secret_as))
 
 
 def clipped(text: str, limit: int) -> str:

@@ -216,10 +216,13 @@ def as_json(amount: Decimal, field: Field) -> Any:
     """A Decimal field takes text, so that no digit is lost."""
     if len(amount.as_tuple().digits) > 24:  # what a division left over
         amount = Decimal(f"{amount:.4f}").normalize()
-    rounded = Decimal(repr(float(amount))) != amount
-    if field.kind == "decimal" and (rounded or field.schema.get("type") != "number"):
+    if field.kind == "decimal" and (field.schema.get("type") != "number" or _float_rounds(amount)):
         return f"{amount:f}"
     return int(amount) if amount == amount.to_integral() else float(amount)
+
+
+def _float_rounds(amount: Decimal) -> bool:
+    return Decimal(repr(float(amount))) != amount
 
 
 def seconds_in(text: str, locale: str | None) -> Iterator[Found]:

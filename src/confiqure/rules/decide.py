@@ -121,20 +121,27 @@ def _parts(root: Field, values: Json, write: Write) -> Iterator[Write]:
 
 def _removals_last(root: Field, values: Json, writes: list[Write]) -> list[Write]:
     """Every index in a proposal means the item that it meant before any was removed."""
-    by_index: dict[int, Steps] = {}
-    for number, write in enumerate(writes):
-        with suppress(UnknownPath):
-            if write.op == "clear" and isinstance(
-                (steps := locate(root, write.path, values).steps or ("",))[-1], int
-            ):
-                by_index[number] = steps
-    rest = [write for number, write in enumerate(writes) if number not in by_index]
-    shifts = [w.op == "remove" and any(o.path.startswith(w.path + ".") for o in writes) for w in rest]
-    return [
-        *(write for write, late in zip(rest, shifts, strict=True) if not late),
-        *(writes[number] for number in sorted(by_index, key=by_index.__getitem__, reverse=True)),
-        *(write for write, late in zip(rest, shifts, strict=True) if late),
-    ]
+    first: list[Write] = []
+    by_index: list[tuple[Steps, Write]] = []
+    by_value: list[Write] = []
+    for write in writes:
+        if write.op == "clear" and (item := _list_item_at(root, values, write.path)):
+            by_index.append((item, write))
+        elif write.op == "remove" and any(other.path.startswith(write.path + ".") for other in writes):
+            by_value.append(write)
+        else:
+            first.append(write)
+    by_index.sort(key=lambda pair: pair[0], reverse=True)
+    return [*first, *(write for _, write in by_index), *by_value]
+
+
+def _list_item_at(root: Field, values: Json, path: str) -> Steps:
+    """Empty unless the path names a whole item of a list."""
+    with suppress(UnknownPath):
+        steps = locate(root, path, values).steps
+        if steps and isinstance(steps[-1], int):
+            return steps
+    return ()
 
 
 def _rank(playbook: Playbook, values: Json, write: Write) -> tuple[int, bool]:

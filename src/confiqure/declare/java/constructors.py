@@ -26,9 +26,14 @@ Locals = dict[str, Value | None]
 """None for what came from the JSON."""
 
 
-def parameter_names(owner: Node) -> list[str]:
+def declared_parameters(owner: Node) -> list[tuple[Node, Node]]:
+    """Each parameter, with the node that holds its name."""
     listed = parts(owner.child_by_field_name("parameters"), "formal_parameter", "spread_parameter")
-    return [text(part(next(iter(parts(p, "variable_declarator")), p), "name")) for p in listed]
+    return [(node, next(iter(parts(node, "variable_declarator")), node)) for node in listed]
+
+
+def parameter_names(owner: Node) -> list[str]:
+    return [text(part(declarator, "name")) for _, declarator in declared_parameters(owner)]
 
 
 def assignments(owner: Node) -> dict[str, Node]:

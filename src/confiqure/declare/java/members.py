@@ -11,8 +11,8 @@ from tree_sitter import Node
 from confiqure.declare.java.annotations import OURS, Annotation, annotations_of
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.comments import description, parameter_description
-from confiqure.declare.java.constructors import Value
-from confiqure.declare.java.source import modifiers, part, parts, text
+from confiqure.declare.java.constructors import Value, declared_parameters
+from confiqure.declare.java.source import modifiers, part, text
 from confiqure.declare.java.types import Bindings, JavaType, declared_type
 
 
@@ -41,8 +41,7 @@ class Property:
 def parameters_of(cls: JavaClass, owner: Node, bindings: Bindings) -> list[Property]:
     """A record's components, or a method's parameters."""
 
-    def made(node: Node) -> Property:
-        declarator = next(iter(parts(node, "variable_declarator")), node)
+    def made(node: Node, declarator: Node) -> Property:
         name = text(part(declarator, "name"))
         about = description(cls.source, node) or parameter_description(cls.source, owner, name)
         annotations = annotations_of(cls, node, "field")
@@ -56,8 +55,7 @@ def parameters_of(cls: JavaClass, owner: Node, bindings: Bindings) -> list[Prope
             name=name,
         )
 
-    listed = parts(owner.child_by_field_name("parameters"), "formal_parameter", "spread_parameter")
-    return [made(node) for node in listed]
+    return [made(node, declarator) for node, declarator in declared_parameters(owner)]
 
 
 def fields_of(cls: JavaClass, bindings: Bindings) -> Iterator[Property]:
