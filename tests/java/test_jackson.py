@@ -34,6 +34,20 @@ def test_a_creators_parameter_speaks_for_its_field(shop, source):
     [
         ("@Data class Shop { String eTag, URL; int xAxis; public int yAxis; }", "etag url xaxis yAxis"),
         ("@Data @Builder @Jacksonized class Shop { String eTag; }", "eTag"),
+        ('@Builder(setterPrefix = "with") @Jacksonized class Shop { String eTag; }', "etag"),
+        ("@SuperBuilder @Jacksonized class Shop extends B {} @Data class B { String eTag; }", "eTag"),
+        ("@Value @Builder @Jacksonized class Shop { int a = 1; @Builder.Default int b = 2; int c; }", "b c"),
+        ("@Data class Shop { boolean is2fa, is_on, island; public boolean is_up; }", "2fa _on island is_up"),
+        (
+            "@Data @JsonAutoDetect(fieldVisibility = ANY, setterVisibility = NONE) "
+            "class Shop { String eTag; boolean isOn; void setOn(boolean on) {} }",
+            "eTag isOn",
+        ),
+        ('@JsonIncludeProperties("a") class Shop { int a, b; }', "a"),
+        (
+            'class Shop { int a; @JsonGetter("out") int getA() {} @JsonSetter("to") void setA(int a) {} }',
+            "to",
+        ),
         ("class Shop { String eTag; void seteTag(String e) { eTag = e; } }", "eTag"),
         ("class Shop { private String mName; void setName(String n) { mName = n; } }", "name"),
         ("@Data class Shop { String name; void setOldName(String n) { name = n; } }", "name"),
@@ -99,6 +113,7 @@ def test_a_default_that_cannot_be_followed_is_refused(fields, member):
         ('Shop(@JsonProperty("n") int n) { a = "" + n; }', "no field is plainly given n"),
         ('@Accessors(prefix = "m") String mName;', "has prefix"),
         ('@Getter(onMethod_ = @JsonProperty("c")) String b;', "has onMethod_"),
+        ("P p; @JsonFormat(shape = Shape.ARRAY) record P(int x) {}", "JSON form that is not known"),
         ("@JsonValue String b;", "no fields to ask for"),
         ("S s; record S(@JsonValue String v, @Confiqure.Secret String w) {}", "only the @JsonValue"),
     ],

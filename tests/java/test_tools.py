@@ -68,6 +68,13 @@ def test_a_result_has_what_its_getters_give(api):
     assert list(tool.returns["properties"]) == ["etag"]
 
 
+def test_a_result_lacks_what_is_write_only(api):
+    out = """class Out { @NotNull @JsonProperty(access = Access.WRITE_ONLY) String pw; int a;
+        @JsonSetter("to") void setA(int a) {} @JsonGetter("out") int getA() {} }"""
+    (tool,) = api("@Confiqure.Tool @PostMapping Out f() {}", Out=out).tools
+    assert list(tool.returns["properties"]) == ["out"]
+
+
 def test_a_browser_tool_needs_no_mapping(api):
     (tool,) = api("@Confiqure.Tool(serverSide = false) ResponseEntity<?> pick(Rating given) {}").tools
     assert (tool.server_side, tool.url, tool.returns) == (False, None, None)

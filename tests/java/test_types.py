@@ -148,6 +148,11 @@ def test_naming_strategies_give_what_jackson_2_17_gives(java, strategy, names):
     ("body", "members"),
     [
         ("A, B_C; @JsonValue String json() { return name().toLowerCase(Locale.ROOT); }", ["a", "b_c"]),
+        ('A("x"), B("y"); @JsonValue(false) final String s;', ["A", "B"]),
+        (
+            'A, B { String v() { return "b"; } }; @JsonValue String v() { return name(); }',
+            ["A", "b"],
+        ),
         ('A("x", 1), B("y", 2); final String s; @JsonValue final int n;', [1, 2]),
         (
             'A(1, "x"), B(2, "y"); final String code; E(int n, String c) { this.code = c; }'

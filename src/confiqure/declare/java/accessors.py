@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from confiqure.declare.java.annotations import annotations_of, first
+from confiqure.declare.java.annotations import Annotation, annotations_of, first, inherited_annotations
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.comments import description
 from confiqure.declare.java.constructors import assignments
@@ -14,6 +14,7 @@ from confiqure.declare.java.members import Property, refuse_markers
 from confiqure.declare.java.source import dotted, modifiers, part, parts, text
 
 ACCESSOR = re.compile(r"(get|set|is)(?=.)([A-Z]*)(.*)")
+NAMERS = ("JsonProperty", "JsonSetter", "JsonGetter")
 UNREAD = {"Accessors": "prefix", "Getter": "onMethod", "Setter": "onMethod onParam"}
 """Lombok's arguments that change the JSON in ways that are not followed. Some may end in `_`."""
 
@@ -25,10 +26,13 @@ def add_accessors(cls: JavaClass, found: dict[str, Property], *, result: bool) -
         if _is_flag(prop):
             by_spelling.setdefault(prop.java_name[2:].lower(), prop)
         if prop.is_field:
-            prop.name = _lombok_name(prop, result)
+            prop.name = _lombok_name(cls, prop, result)
     methods = [(base, node, *_accessed(node, found)) for base in cls.lineage for node in base.methods]
+    verbs, hidden = ("get", "is") if result else ("set",), _fields_only(cls, result)
     naming = [
-        (node, name) for _, node, verb, name in methods if verb in (("get", "is") if result else ("set",))
+        (node, name)
+        for base, node, verb, name in methods
+        if verb in verbs and (not hidden or first(annotations_of(base, node, "field method"), *NAMERS))
     ]
     spelt = {by_spelling[name.lower()].java_name for _, name in naming if name.lower() in by_spelling}
     for node, name in naming:
@@ -74,21 +78,40 @@ def _field_behind(accessor: Node, found: dict[str, Property]) -> str:
     return prop.java_name if text(part(prop.node, "type")) == text(part(typed, "type")) else ""
 
 
-def _lombok_name(prop: Property, result: bool) -> str:
+def _lombok_name(cls: JavaClass, prop: Property, result: bool) -> str:
     """Its accessors for `eTag` are `getETag` and `setETag`, which Jackson reads as `etag`."""
     around = [*prop.annotations, *annotations_of(prop.scope, prop.scope.node, "class")]
     for annotation in around:
         for argument in annotation.arguments:
             if argument.rstrip("_") in UNREAD.get(annotation.name, "").split():
                 raise annotation.error(f"has {argument}, which is not followed. Write the accessors out.")
+    if not result and (builder := builder_of(cls)):
+        return _spelt(prop.java_name) if builder.get("setterPrefix", "") else ""
     fluent = any(a.name == "Accessors" and a.get("fluent", False) for a in around)
     makers = ("Data", "Getter", "Value") if result else ("Data", "Setter")
-    if fluent or not first(around, *makers) or (first(around, "Jacksonized") and not result):
+    if fluent or _fields_only(cls, result) or not first(around, *makers):
         return ""
-    if not _is_flag(prop) and _is_visible(prop):
+    if _is_visible(prop) and not (_is_flag(prop) and prop.java_name[2].isupper()):
         return prop.java_name
-    stem = prop.java_name[2:] if _is_flag(prop) else prop.java_name
+    return _spelt(prop.java_name[2:] if _is_flag(prop) else prop.java_name)
+
+
+def _spelt(stem: str) -> str:
     return re.sub("^.[A-Z]*", lambda capitals: capitals[0].lower(), stem)
+
+
+def builder_of(cls: JavaClass) -> Annotation | None:
+    """Lombok's, if Jackson reads the class through it."""
+    own = annotations_of(cls, cls.node, "class")
+    marker = first(own, "Jacksonized")
+    return marker and (first(own, "Builder", "SuperBuilder") or marker)
+
+
+def _fields_only(cls: JavaClass, result: bool) -> bool:
+    """`@JsonAutoDetect` hides the accessors and shows the fields."""
+    detect = first(inherited_annotations(cls), "JsonAutoDetect")
+    hidden = "getterVisibility" if result else "setterVisibility"
+    return bool(detect and (detect.word("fieldVisibility"), detect.word(hidden)) == ("ANY", "NONE"))
 
 
 def _is_visible(prop: Property) -> bool:
@@ -99,4 +122,4 @@ def _is_visible(prop: Property) -> bool:
 def _is_flag(prop: Property) -> bool:
     """`boolean isActive`, whose accessors are `isActive` and `setActive`."""
     primitive = prop.is_field and text(part(prop.node, "type")) == "boolean"
-    return primitive and bool(re.match("is[A-Z]", prop.java_name))
+    return primitive and bool(re.match("is[^a-z]", prop.java_name))

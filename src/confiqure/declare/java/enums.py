@@ -7,11 +7,11 @@ from typing import Any
 
 from tree_sitter import Node
 
-from confiqure.declare.java.annotations import annotations_of, first
+from confiqure.declare.java.annotations import annotations_of
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.constants import Computed, evaluate
 from confiqure.declare.java.constructors import assignments, parameter_names
-from confiqure.declare.java.properties import explicit_name
+from confiqure.declare.java.properties import explicit_name, is_json_value
 from confiqure.declare.java.source import part, parts, text
 
 OWN_NAME = re.compile(r"name\(\)(?:\.to(Lower|Upper)Case\([\w.]*\))?")
@@ -21,10 +21,10 @@ def json_values(enum: JavaClass) -> dict[str, Any]:
     """By the constants' names: each one's `@JsonProperty`, or the enum's `@JsonValue`, or else its name."""
     if not enum.constants:
         raise enum.error(enum.node, f"{enum.name} has no constants to choose from.")
-    source = _json_value(enum)
     values = {}
     for name, node in enum.constants.items():
         given = explicit_name(annotations_of(enum, node, "constant"))
+        source = _json_value(enum, node)
         try:
             values[name] = _value_from(enum, node, source) if source is not None else given or name
         except Computed:
@@ -35,26 +35,30 @@ def json_values(enum: JavaClass) -> dict[str, Any]:
     return values
 
 
-def _json_value(enum: JavaClass) -> str | None:
-    """The field that is marked `@JsonValue`, or the expression that such a method returns."""
+def _json_value(enum: JavaClass, constant: Node) -> str | Node | None:
+    """The field that is marked `@JsonValue`, or what such a method returns for this constant."""
     for name, (node, _) in enum.fields.items():
-        if first(annotations_of(enum, node, "constant"), "JsonValue"):
+        if is_json_value(annotations_of(enum, node, "constant")):
             return name
     marked = {
         text(part(method, "name"))
         for cls in enum.lineage
         for method in cls.methods
-        if first(annotations_of(cls, method, "method"), "JsonValue")
+        if is_json_value(annotations_of(cls, method, "method"))
     }
-    for method in enum.methods:
+    for method in [*parts(constant.child_by_field_name("body"), "method_declaration"), *enum.methods]:
         if text(part(method, "name")) in marked:
             body = parts(method.child_by_field_name("body"))
             returned = parts(body[0]) if [step.type for step in body] == ["return_statement"] else []
+            if returned and returned[0].type == "string_literal":
+                return returned[0]
             return "".join(text(returned[0]).split()).removeprefix("this.") if returned else ""
     return next((name[3:4].lower() + name[4:] for name in marked), None)  # Lombok writes the getter
 
 
-def _value_from(enum: JavaClass, constant: Node, expression: str) -> Any:
+def _value_from(enum: JavaClass, constant: Node, expression: str | Node) -> Any:
+    if isinstance(expression, Node):
+        return evaluate(enum, expression)
     if match := OWN_NAME.fullmatch(expression):
         name = text(part(constant, "name"))
         return {"Lower": name.lower(), "Upper": name.upper(), None: name}[match[1]]

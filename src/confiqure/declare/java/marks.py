@@ -17,7 +17,7 @@ ISO_PATTERN = re.compile(r"[yu]{4}-MM-dd('T'HH:mm:ss.*)?|HH:mm:ss|")
 
 def marked(schema: Json, annotations: list[Annotation]) -> Json:
     for annotation in annotations:
-        _refuse_other_json(annotation)
+        _refuse_other_json(annotation, schema)
         if marker := _marker(annotation):
             schema = markers.with_marks(schema, marker.marks())
         if annotation.name == "Confiqure.Format":
@@ -52,10 +52,11 @@ def _marker(annotation: Annotation) -> markers.Marker | None:
     return None
 
 
-def _refuse_other_json(annotation: Annotation) -> None:
+def _refuse_other_json(annotation: Annotation, schema: Json) -> None:
     """The host could not read back what we would store for these."""
     name = annotation.name
-    if name == "JsonUnwrapped" or (name == "JsonDeserialize" and "using" in annotation.arguments):
+    listed = name == "JsonFormat" and annotation.word("shape") == "ARRAY" and "properties" in schema
+    if listed or name == "JsonUnwrapped" or (name == "JsonDeserialize" and "using" in annotation.arguments):
         raise annotation.error(
             "gives the field a JSON form that is not known. Remove it, or add @JsonIgnore."
         )

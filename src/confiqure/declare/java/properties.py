@@ -8,7 +8,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from confiqure.declare.java.accessors import add_accessors
+from confiqure.declare.java.accessors import NAMERS, add_accessors, builder_of
 from confiqure.declare.java.annotations import Annotation, annotations_of, first, inherited_annotations
 from confiqure.declare.java.classes import JavaClass
 from confiqure.declare.java.constructors import initial_values, parameter_names
@@ -30,13 +30,16 @@ def properties_of(of: JavaType, *, result: bool = False) -> list[Property]:
         add_creators(_class_of(level), level.bindings(), found, inherited=level is not of)
     on_class = inherited_annotations(top)
     rename = _naming(first(on_class, "JsonNaming"))
+    built = not result and builder_of(top)
+    kept = only.texts("value") if (only := first(on_class, "JsonIncludeProperties")) else []
     named: dict[str, Property] = {}
     for prop in found.values():
-        _name(prop, rename)
+        _name(prop, rename, result)
         listed = [a for a in on_class if a.name == "JsonIgnoreProperties" and prop.name in a.texts("value")]
-        if _ignored(prop) or not all(a.get("allowSetters", False) for a in listed):
+        unread = _ignored(prop) or (built and _is_fixed(prop)) or (kept and prop.name not in kept)
+        if unread or not all(a.get("allowSetters", False) for a in listed):
             refuse_markers(prop.annotations, f"{prop.java_name} is left out of the JSON")
-        elif result and (listed or _ignoring(prop)):
+        elif result and (listed or _ignoring(prop) or _has_access(prop, "WRITE_ONLY")):
             continue  # it is read, but never written
         elif named.setdefault(prop.name, prop) is not prop:
             raise prop.scope.error(prop.node, f"two fields have the JSON name {prop.name}. Rename one.")
@@ -54,11 +57,14 @@ def json_value_of(of: JavaType) -> Property | None:
         read_type = partial(declared_type, cls, node, node, bindings.get(cls, {}))
         annotations = annotations_of(cls, node, "field method")
         members.append(Property(text(part(node, "name")), cls, node, annotations, read_type))
-    marked = (m for m in members for a in m.annotations if a.name == "JsonValue" and a.get("value", True))
-    whole = next(marked, None)
+    whole = next((member for member in members if is_json_value(member.annotations)), None)
     for other in (member for member in members if whole and member is not whole):
         refuse_markers(other.annotations, "only the @JsonValue is in the JSON")
     return whole
+
+
+def is_json_value(annotations: list[Annotation]) -> bool:
+    return any(a.name == "JsonValue" and a.get("value", True) for a in annotations)
 
 
 def _declared(of: JavaType) -> dict[str, Property]:
@@ -85,14 +91,14 @@ def _levels(of: JavaType | None) -> Iterator[JavaType]:
 
 
 def explicit_name(annotations: list[Annotation]) -> str:
-    given = (
-        a.get("value", "") for a in annotations if a.name in ("JsonProperty", "JsonSetter", "JsonGetter")
-    )
+    given = (a.get("value", "") for a in annotations if a.name in NAMERS)
     return next(filter(None, given), "")
 
 
-def _name(prop: Property, rename: Callable[[str], str]) -> None:
-    prop.name = explicit_name(prop.annotations) or rename(prop.name or prop.java_name)
+def _name(prop: Property, rename: Callable[[str], str], result: bool) -> None:
+    """Where a getter and a setter give different names, each holds in its own direction."""
+    ranked = sorted(prop.annotations, key=lambda a: _is_getter(_holder(a)) != result)
+    prop.name = explicit_name(ranked) or rename(prop.name or prop.java_name)
     aliases = [name for a in prop.annotations if a.name == "JsonAlias" for name in a.texts("value")]
     prop.other_names = [name for name in dict.fromkeys([prop.java_name, *aliases]) if name != prop.name]
 
@@ -102,7 +108,7 @@ def _ignored(prop: Property) -> bool:
         return True
     if ignoring := _ignoring(prop):  # a setter or a field that is named outright is still read
         named = {_holder(a) for a in prop.annotations if a.name in ("JsonProperty", "JsonSetter")} - ignoring
-        return all(node.type == "method_declaration" and not parameter_names(node) for node in named)
+        return all(map(_is_getter, named))
     words = modifiers(prop.node) if prop.is_field else set()
     if "transient" in words:
         return not first(prop.annotations, "JsonProperty")
@@ -111,6 +117,24 @@ def _ignored(prop: Property) -> bool:
     own = prop.scope.fields[prop.java_name][1].child_by_field_name("value")
     given = not own and any(map(parameter_names, prop.scope.declared("constructor_declaration")))
     return not given and prop.type.meaning in SCALARS
+
+
+def _is_fixed(prop: Property) -> bool:
+    """Lombok's builder leaves out a final field that has an initialiser, and `@Value` makes fields final."""
+    if not prop.is_field or not prop.scope.fields[prop.java_name][1].child_by_field_name("value"):
+        return False
+    value = first(annotations_of(prop.scope, prop.scope.node, "class"), "Value")
+    final = "final" in modifiers(prop.node) or (value and not first(prop.annotations, "NonFinal"))
+    wanted = first(prop.annotations, "Default", "Confiqure.SystemOnly") or _has_access(prop, "READ_ONLY")
+    return bool(final and not wanted)
+
+
+def _has_access(prop: Property, access: str) -> bool:
+    return any(a.name == "JsonProperty" and a.word("access") == access for a in prop.annotations)
+
+
+def _is_getter(node: Node) -> bool:
+    return node.type == "method_declaration" and not parameter_names(node)
 
 
 def _ignoring(prop: Property) -> set[Node]:
