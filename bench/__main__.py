@@ -50,7 +50,7 @@ async def measure(given: argparse.Namespace, blocks: dict[str, str], rows: list[
     if wanted("imports"):
         rows += report.import_targets(targets.imports())
     if wanted("streams"):
-        rows += report.stream_targets(await targets.streams(calm=True), await targets.streams(calm=False))
+        rows += report.stream_targets(await targets.streams("server"), await targets.streams("mounted"))
     if wanted("growth"):
         blocks["sizes"] = report.sizes(await growth.measure(1), await growth.measure(10))
 

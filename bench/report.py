@@ -117,7 +117,7 @@ def stream_targets(calm: dict[str, float], plain: dict[str, float]) -> list[list
     memory = max(calm["memory"], plain["memory"])
     return [
         waits(f"{load}, with the collector as `confiqure serve` sets it", calm),
-        waits("the same with Python's default collector, as in a mounted app", plain),
+        waits("the same in a mounted app, with Python's default collector", plain),
         _target("memory under that load", "400 MB", f"{memory / 1e6:.0f} MB", memory < 400e6),
     ]
 

@@ -3,6 +3,7 @@
 import os
 from typing import Annotated
 
+from fastapi import FastAPI
 from pydantic import BaseModel, Field
 
 import confiqure as cq
@@ -57,8 +58,8 @@ def _tool(number: int) -> cq.Tool:
 
 
 def build(
-    database: str | None = None, scale: int = 1, model_url: str | None = None, calm: bool = False
-) -> cq.App:
+    database: str | None = None, scale: int = 1, model_url: str | None = None, home: str = ""
+) -> cq.App | FastAPI:
     tools = [_tool(number) for number in range(TOOLS * scale)]
     configs = [
         Catalog,
@@ -70,6 +71,10 @@ def build(
     if model_url:
         os.environ.update(OPENAI_BASE_URL=model_url, OPENAI_API_KEY="stand-in")
     app = cq.App(configs, tools, model=model_url and "openai-chat:stand-in", database=database)
-    if calm:
+    if home == "server":
         calm_the_collector()
+    elif home == "mounted":
+        site = FastAPI()
+        site.mount("/", app)
+        return site
     return app

@@ -23,7 +23,7 @@ from confiqure.store import tables
 
 TAPS, READS, IMPORTS = 300, 1000, 3
 OWNERS = (1_000, 100_000, 1_000_000)
-STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 60
+STREAMS, TAPS_A_SECOND, SECONDS = 1000, 100, 120
 FOR_THE_MODEL = "what would a shop like mine pick for refunds?"
 DECLARING = """
 import confiqure as cq
@@ -43,14 +43,14 @@ def _database() -> Iterator[str]:
 
 
 @contextmanager
-def _shop(calm: bool = False) -> Iterator[tuple[cq.App, Server]]:
+def _shop(home: str = "mounted") -> Iterator[tuple[cq.App, Server]]:
     """The server has a model, as most would. The app only mints its tokens."""
     with _database() as database, serving("bench.standin") as standin:
         httpx.put(f"{standin.url}/ours/label", json={"user": FOR_THE_MODEL, "writes": {}}, timeout=180)
         app = shop.build(database)
         app.token(user="first", end="/alerts")
         with serving(
-            "bench.shop", database=database, model_url=f"{standin.url}/ours/v1", calm=calm
+            "bench.shop", database=database, model_url=f"{standin.url}/ours/v1", home=home
         ) as server:
             yield app, server
 
@@ -141,14 +141,14 @@ def imports() -> dict[str, float]:
     return dict(zip(("ours", "peer"), map(statistics.median, zip(*pairs, strict=True)), strict=True))
 
 
-async def streams(calm: bool) -> dict[str, float]:
+async def streams(home: str) -> dict[str, float]:
     """Form edits at a fixed rate. Each is timed from when it was due until its events have arrived."""
 
     async def tap(page: Page, value: int, due: float) -> float:
         await page.act("edit", path="order_limit", value=value)
         return time.perf_counter() - due
 
-    with _shop(calm) as (app, server):
+    with _shop(home) as (app, server):
         async with AsyncExitStack() as stack:
             pages, taps = [], []
             for number in range(STREAMS):  # a client each, as each browser has its own connections

@@ -99,7 +99,8 @@ class App(HostCalls):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":
             await self._start()
-        await self._api(scope, receive, send)
+        # A kept-alive connection holds on to its last scope, and with it all that FastAPI puts there.
+        await self._api(dict(scope), receive, send)
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:

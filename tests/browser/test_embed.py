@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import Error, expect
 
-from confiqure.web import chat_routes
+from confiqure.web import stream
 from tests.browser.widget import Widget
 
 
@@ -73,13 +73,13 @@ def test_a_message_whose_answer_was_lost_is_stored_once(widget):
 
 
 def test_an_idle_stream_sends_a_byte_at_once_and_then_heartbeats(widget, monkeypatch):
-    assert chat_routes.HEARTBEAT_SECONDS == 15
-    monkeypatch.setattr(chat_routes, "HEARTBEAT_SECONDS", 0.05)
+    assert stream.HEARTBEAT_SECONDS == 15
+    monkeypatch.setattr(stream, "HEARTBEAT_SECONDS", 0.05)
     headers = {"Authorization": f"Bearer {widget.token()}"}
     opened = httpx.post(url := f"{widget.base}/api/default/conversations", headers=headers).json()
     headers["Last-Event-ID"] = str(opened["lastEventId"])
-    with httpx.stream("GET", f"{url}/{opened['id']}/events", headers=headers) as stream:
-        lines = filter(None, stream.iter_lines())
+    with httpx.stream("GET", f"{url}/{opened['id']}/events", headers=headers) as response:
+        lines = filter(None, response.iter_lines())
         assert [next(lines)[0] for _ in range(3)] == [":"] * 3
 
 

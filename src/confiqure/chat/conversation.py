@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from confiqure import phrases
@@ -198,28 +196,6 @@ class Conversation:
                 tx, self.engine.store.bus, self._row(tx, lock=True), [{"type": "stop"}]
             )
         )
-
-    async def events(
-        self, after: int = 0, until: float | None = None
-    ) -> AsyncIterator[list[tuple[int | None, Json]]]:
-        """In batches: stored events with their numbers, and passing ones with none, until the given time."""
-        with self.engine.store.bus.listen(self.id) as listener:
-            listener.stored = True
-            while until is None or time.time() < until:
-                passing, listener.passing = listener.passing, None
-                while listener.stored:
-                    rows, listener.committed, listener.stored = listener.committed, (), False
-                    if not rows or rows[0][0] != after + 1:
-                        reading = partial(conversations.events_after, conversation=self.id, after=after)
-                        rows = [(row.seq, row.data) for row in await self.engine.store.read(reading)]
-                    if rows:
-                        after = rows[-1][0]
-                        yield list(rows)
-                    listener.stored |= len(rows) == conversations.EVENTS_PAGE
-                if passing:
-                    yield [(None, passing)]
-                if not await listener.wait(min(30, until - time.time()) if until else 30):
-                    listener.stored = True  # in case a signal was lost
 
 
 def _input_id(given: str) -> str:

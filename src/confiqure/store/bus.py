@@ -31,7 +31,8 @@ Numbered = Sequence[tuple[int, dict[str, Any]]]
 
 class Listener:
     def __init__(self) -> None:
-        self._loop, self._signal = asyncio.get_running_loop(), asyncio.Event()
+        self._loop, self._woken = asyncio.get_running_loop(), False
+        self._waiting: asyncio.Future[None] | None = None
         self.stored = False
         """Whether there may be new rows."""
         self.committed: Numbered = ()
@@ -43,18 +44,26 @@ class Listener:
         def note() -> None:
             self.committed = () if self.stored else committed
             self.stored, self.passing = self.stored or passing is None, passing
-            self._signal.set()
+            self._woken = True
+            self._release()
 
         with suppress(RuntimeError):  # its loop has closed
             self._loop.call_soon_threadsafe(note)
 
     async def wait(self, seconds: float) -> bool:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._signal.wait()
-        woken = self._signal.is_set()
-        self._signal.clear()
+        """Whether it was woken. An event under `asyncio.timeout` would hold twice the objects meanwhile."""
+        if not self._woken:
+            self._waiting, timer = self._loop.create_future(), self._loop.call_later(seconds, self._release)
+            try:
+                await self._waiting
+            finally:
+                timer.cancel()
+        woken, self._woken = self._woken, False
         return woken
+
+    def _release(self) -> None:
+        if self._waiting and not self._waiting.done():
+            self._waiting.set_result(None)
 
 
 class Bus:

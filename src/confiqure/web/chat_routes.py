@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -21,9 +20,9 @@ from confiqure.chat.engine import Engine
 from confiqure.errors import BadInput, NotFound
 from confiqure.web import tokens
 from confiqure.web.requests import BULK, BoundedRoute
+from confiqure.web.stream import event_stream
 
 Json = dict[str, Any]
-HEARTBEAT_SECONDS = 15
 
 router = APIRouter(prefix="/api/{ws}", route_class=BoundedRoute, tags=["chat"])
 Bearer = Annotated[
@@ -138,17 +137,7 @@ async def events(
     conversation: Mine, grant: Granted, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
 ) -> EventSourceResponse:
     await conversation.look()
-
-    async def stream() -> AsyncIterator[bytes]:
-        yield b": open\n\n"
-        async for batch in conversation.events(last_event_id, grant.expires):
-            yield "".join(_frame(seq, event) for seq, event in batch).encode()
-
-    return EventSourceResponse(stream(), ping=HEARTBEAT_SECONDS, sep="\n", send_timeout=60)
-
-
-def _frame(seq: int | None, event: Json) -> str:
-    return (f"id: {seq}\n" if seq else "") + f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+    return event_stream(conversation.engine.store, conversation.id, last_event_id, grant.expires)
 
 
 @router.get("/conversations/{id}/view")
