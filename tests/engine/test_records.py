@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import threading
 import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
@@ -353,3 +354,24 @@ async def test_a_record_that_no_longer_fits_is_repaired_in_the_next_chat(make_ap
     chat = await app.chat(Narrower, **WHO)
     await chat.answer(chat.opening.cards[0].id, 5)
     assert await app.get(Narrower, **WHO) == Narrower(low=5, note="kept")
+
+
+async def test_a_bulky_record_is_validated_off_the_event_loop(make_app):
+    threads = []
+
+    @cq.config
+    class Catalog(BaseModel):
+        page_size: int = 20
+        skus: list[str] = []
+
+        @model_validator(mode="after")
+        def note_the_thread(self):
+            threads.append(threading.current_thread())
+            return self
+
+    app = await make_app([Catalog])
+    await app.update(Catalog, {"skus": [f"sku-{n}" for n in range(3000)]}, user="u1")
+    chat = await app.chat(Catalog, user="u1")
+    threads.clear()
+    assert (await chat.act("edit", path="page_size", value=50)).changes == {"page_size": 50}
+    assert threads and threading.current_thread() not in threads

@@ -18,6 +18,7 @@ from confiqure.declare.declarations import Declarations
 from confiqure.declare.decorators import declared
 from confiqure.declare.dump import dump
 from confiqure.errors import Rejected, ToolError, Unauthorized
+from confiqure.host.bulk import aside_if_bulky
 from confiqure.host.callback import Callback
 from confiqure.host.port import Verdict
 from confiqure.host.typed import problems_in, validated, without_secrets
@@ -35,15 +36,21 @@ class LocalHost:
 
     async def check(self, new: Json, old: Json | None, context: Context) -> Verdict:
         cls = self.declarations.classes[context.end]
-        try:
+
+        def as_it_will_be() -> tuple[Any, Json | None]:
             made: Any = validated(cls, new)
-            if isinstance(made, list):
+            return made, None if isinstance(made, list) else _storable(cls, new, dump(made))
+
+        def as_it_was() -> tuple[Any, Context]:
+            before: Any = None if old is None else validated(cls, old)
+            return None if isinstance(before, list) else before, self._typed(context)
+
+        try:
+            made, values = await aside_if_bulky(new, as_it_will_be)
+            if values is None:
                 return Verdict(problems=made)
-            values = _storable(cls, new, dump(made))
             if (marked := declared(cls)) and marked.check:
-                before: Any = None if old is None else validated(cls, old)
-                before = None if isinstance(before, list) else before
-                await self.run(marked.check, made, before, self._typed(context))
+                await self.run(marked.check, made, *await aside_if_bulky(old, as_it_was))
         except Rejected as veto:
             return Verdict(vetoes=veto.rejections)
         return Verdict(values)

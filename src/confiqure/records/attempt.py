@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from confiqure.errors import Rejection
+from confiqure.host.bulk import aside_if_bulky
 from confiqure.phrases import say
 from confiqure.playbook.display import SECRET_REF, clipped, in_words
 from confiqure.playbook.fields import Field
@@ -25,8 +25,6 @@ from confiqure.rules.writes import Write
 from confiqure.store import tables
 from confiqure.store.store import Store
 from confiqure.store.vault import Opened, new_ref
-
-BULKY = 500
 
 Json = dict[str, Any]
 Member = Callable[[Field, Any], Awaitable[Json]]
@@ -83,7 +81,7 @@ class Attempt:
         while True:
             seal = Sealer(stored, route)
             deciding = partial(decide, self.playbook, self.base, self.writes, route, seal)
-            decision = await asyncio.to_thread(deciding) if _is_bulky(self.writes) else deciding()
+            decision = await aside_if_bulky([write.value for write in self.writes], deciding)
             self.writes = decision.accepted
             self.rejections += decision.rejections
             self.blocked += decision.blocked
@@ -186,11 +184,6 @@ def conflict_at(place: Place, values: Json) -> Rejection:
     held = clipped(in_words(place.field, value_at(values, place.steps)), 300)
     reason = say("Someone else has just changed this to {value}, so I left it.", value=held)
     return Rejection(place.path, reason, "conflict")
-
-
-def _is_bulky(writes: Sequence[Write]) -> bool:
-    """Checking so many items would hold up the other chats."""
-    return any(isinstance(write.value, list | dict) and len(write.value) > BULKY for write in writes)
 
 
 def _compared_at(place: Place, then: Json, now: Json) -> Steps:

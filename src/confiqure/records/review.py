@@ -6,9 +6,12 @@ import asyncio
 import logging
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+from confiqure.declare.context import Context
 from confiqure.errors import Rejection
+from confiqure.host.bulk import aside_if_bulky
 from confiqure.phrases import say
 from confiqure.playbook.display import clipped, is_ref
 from confiqure.playbook.fields import Field
@@ -48,14 +51,17 @@ class Review:
 
 async def review(workspace: Workspace, actor: Actor, record: Stored, values: Json, route: Route) -> Review:
     root = record.playbook.root
-    gaps = [Rejection(place.path, say("This is needed."), "missing") for place in missing(root, values)]
-    gaps += misfits(root, values) if record.version != workspace.version and record.state != "new" else []
-    old = record.for_host() if record.state == "live" else None
+
+    def prepared() -> tuple[list[Rejection], Json, Json | None, Context]:
+        gaps = [Rejection(place.path, say("This is needed."), "missing") for place in missing(root, values)]
+        gaps += misfits(root, values) if record.version != workspace.version and record.state != "new" else []
+        old = record.for_host() if record.state == "live" else None
+        return gaps, record.for_host(values), old, record.context(workspace, actor)
+
+    gaps, new, old, context = await aside_if_bulky([values, record.values], prepared)
     try:
         async with asyncio.timeout(CHECK_SECONDS):
-            verdict = await workspace.host.check(
-                record.for_host(values), old, record.context(workspace, actor)
-            )
+            verdict = await workspace.host.check(new, old, context)
     except Exception as error:
         log.error("The host could not check a %s:\n%s", record.playbook.name, record.scrub.trace(error))
         return Review(values, [*gaps, Rejection("", say("This could not be checked just now."), "unchecked")])
@@ -74,7 +80,8 @@ async def review(workspace: Workspace, actor: Actor, record: Stored, values: Jso
         return Review(values, gaps + problems)
     if verdict.vetoes or verdict.values is None:
         return Review(values, vetoes=[placed(veto) for veto in verdict.vetoes])
-    return _as_validated(record, values, verdict.values, route if route in BY_HOST else "model")
+    judging = partial(_as_validated, record, values, verdict.values, route if route in BY_HOST else "model")
+    return await aside_if_bulky(values, judging)
 
 
 def _path_of(root: Field, loc: str, values: Json) -> str:
