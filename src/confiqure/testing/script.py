@@ -46,13 +46,15 @@ class Request:
     instructions: str
     tools: dict[str, Any]
     """Each offered tool's parameters, by name."""
+    descriptions: tuple[str, ...] = ()
+    """Those of the tools."""
 
     @property
     def text(self) -> str:
         parts = [
             getattr(p, "content", None) or getattr(p, "args", "") for m in self.messages for p in m.parts
         ]
-        return "\n".join([self.instructions, json.dumps(self.tools), *map(str, parts)])
+        return "\n".join([self.instructions, *self.descriptions, json.dumps(self.tools), *map(str, parts)])
 
 
 class Script(FunctionModel):
@@ -81,7 +83,8 @@ class Script(FunctionModel):
         self, messages: list[ModelMessage], info: AgentInfo
     ) -> AsyncIterator[str | DeltaToolCalls]:
         tools = {tool.name: tool.parameters_json_schema for tool in info.function_tools}
-        self.requests.append(Request(messages, info.instructions or "", tools))
+        descriptions = tuple(tool.description or "" for tool in info.function_tools)
+        self.requests.append(Request(messages, info.instructions or "", tools, descriptions))
         if not self.steps:
             self.extra_calls += 1
             raise AssertionError("The script has no step left.")
