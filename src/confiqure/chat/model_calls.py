@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,7 +24,7 @@ from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
 from confiqure.playbook.catalog import BUILT_IN_TOOLS
 from confiqure.playbook.display import clipped
-from confiqure.playbook.values import effective, value_at
+from confiqure.playbook.values import effective, value_at, within
 from confiqure.reader.read import shortlist
 from confiqure.rules.writes import Write
 from confiqure.store.database import new_id
@@ -44,6 +45,8 @@ class Result:
 
 async def act(step: Step, reply: Reply) -> None:
     results = []
+    if step.state.steps <= 1:
+        step.state.half_added = []
     for name, raw in reply.calls[:MAX_CALLS]:
         arguments: Json = {}
         try:
@@ -127,12 +130,19 @@ async def _update(step: Step, arguments: Json) -> Result:
         fields = fields or await asyncio.to_thread(shortlist, update.lookup, root, 20)
         values = field_list.values_of(root, step.values, fields, step.work.handed)
         return Result(f"{field_list.lines(fields)}\nvalues: {compact(values)}", drop_reply=True)
-    if update.new_record and step.playbook.multi and step.record.state != "new":
-        await browsing.new_record(step)
     writes, nulls = update.parted()
+    state, adding = step.state, update.new_record and step.playbook.multi
+    if adding and not await _back_to_half_added(step, writes) and step.record.state != "new":
+        await browsing.new_record(step)
     result = Result(reply=update.reply or "")
     if writes:
+        paths = [place.path for write in writes if (place := step.place(write.path))]
+        if state.lead and any(within(state.lead, path) or within(path, state.lead) for path in paths):
+            state.lead = None  # it comes back if the write is refused again
+        is_new = adding or step.record.state == "new"
         outcome = await editing.change(step, writes, "model")
+        if is_new and outcome.rejections and step.record.state != "new":
+            state.half_added.append((state.steps, step.record.key, [r.path for r in outcome.rejections]))
         result.drop_reply = bool(outcome.rejections or outcome.waiting)
         if outcome.rejections:
             saved = [change.place.path for change in outcome.changes]
@@ -148,6 +158,20 @@ async def _update(step: Step, arguments: Json) -> Result:
     if update.ask and (place := step.place(update.ask)):
         await perform(step, Action(action="ask", path=place.path)) if not place.field.item else None
     return result
+
+
+async def _back_to_half_added(step: Step, writes: list[Write]) -> bool:
+    """A model that corrects a new record may say `new_record` again. It repeats the name, or only the fix."""
+    given = {str(write.value).casefold() for write in writes}
+    for made_at, key, refused in step.state.half_added:
+        with suppress(NotFound):
+            record = await step.fetch(step.state.end, key)
+            same = record.label.casefold() in given or (writes and all(w.path in refused for w in writes))
+            if same and made_at < step.state.steps:
+                if key != step.record.key:
+                    await browsing.enter(step, record)
+                return True
+    return False
 
 
 async def _find(step: Step, arguments: Json) -> Result:

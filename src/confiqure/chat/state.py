@@ -93,5 +93,7 @@ class State(BaseModel):
     steps: int = 0
     lead: str | None = None
     """The field to ask about next, ahead of the playbook's own order."""
+    half_added: list[tuple[int, str, list[str]]] = []
+    """The records that the model added with a write refused: at which step, the key, and those paths."""
     waits_on_card: bool = False
     summarise: bool = False
