@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 
 from confiqure.chat import editing
 from confiqure.chat.interview import MENU_RECORDS, record_buttons, search
+from confiqure.chat.state import OpenCard
 from confiqure.chat.step import Step, button, option
 from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
@@ -39,11 +41,50 @@ async def enter(step: Step, record: Stored, browsing: bool = False) -> None:
     step.use(record)
     state = step.state
     state.browsing, state.form, state.summarise, state.asked = browsing, None, record.state != "new", []
+    state.lead = None
     if not step.may_write:
         return
     step.work.to_ask = list(dict.fromkeys([*record.reworded, *step.work.to_ask]))
     if record.state != "new" and record.version != step.workspace.version:
         await editing.change(step, [], "tap")
+
+
+@asynccontextmanager
+async def aside(step: Step, end: str, key: str | None, card: OpenCard | None = None) -> AsyncIterator[None]:
+    """Act on a record that may not be the open one, and come back, naming it.
+
+    If a card's answer leads to a further question about its record, the chat stays there and says so.
+    """
+    state, back = step.state, step.record
+    if (end, key) == (state.end, state.key) or (end, key) == (state.end, back.key):
+        yield
+        return
+    there = await step.fetch(end, key, or_blank=card is not None)
+    was = {name: getattr(state, name) for name in ("browsing", "form", "summarise", "asked", "lead")}
+    step.use(there)
+    state.form, state.lead, state.browsing = None, None, False
+    before, to_ask = len(step.events), set(step.work.to_ask)
+    try:
+        yield
+    finally:
+        record, work = step.record, step.work
+        name = (record.playbook.multi and record.label) or say(record.playbook.title)
+        shown = {event["type"] for event in step.events[before:]}
+        asks = state.lead or state.form or state.waits_on_card or work.pending or set(work.to_ask) - to_ask
+        may_stay = card is not None and card.kind not in ("delete", "permission")
+        if may_stay and (record.key != there.key or "summary" in shown or "complete" in shown):
+            pass  # a button that leads elsewhere, which shows where
+        elif may_stay and (asks or record.state == "draft" or state.summarise):
+            step.tell(say("Now on {title}.", title=name))
+        else:
+            if shown & {"receipt", "rejected", "tool"}:
+                step.tell(say("That was for {title}.", title=name))
+            if back.key in step.removed:
+                await arrive(step, back.playbook)
+            else:
+                step.use(back)
+                for part, value in was.items():
+                    setattr(state, part, value)
 
 
 async def open_record(step: Step, key: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from confiqure.chat.browsing import aside
 from confiqure.chat.editing import PROPOSED, change, reversible
 from confiqure.chat.step import Step, button
 from confiqure.errors import NotFound, Rejected
@@ -39,15 +40,17 @@ async def undo(step: Step, key: str | None = None, revision: int | None = None) 
         (e for e in reversed(state.undoable) if key in (None, e[1]) and revision in (None, e[2])), None
     )
     end, key, revision = known or (state.end, key or step.record.key, revision)
-    if (end, key) != (state.end, step.record.key):
-        record = await step.fetch(end, key)
-        if record.key != key:
+    async with aside(step, end, key):
+        if step.record.key != key:
             raise NotFound(say("There is no such record."))
-        step.use(record)
-    if message := gate_message("undo", step.record):
-        raise Rejected(message)
+        if message := gate_message("undo", step.record):
+            raise Rejected(message)
+        state.undoable = [entry for entry in state.undoable if entry != known]
+        await _reverse(step, key, revision)
+
+
+async def _reverse(step: Step, key: str, revision: int | None) -> None:
     row = await step.store.read(lambda tx: _revision(tx, key, revision, step.actor.user))
-    state.undoable = [entry for entry in state.undoable if entry != known]
     writes = []
     for entry in reversed(row.changes if row else []):
         entry = migrated_change(step.playbook.root, entry, step.values)
