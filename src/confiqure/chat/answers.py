@@ -17,8 +17,10 @@ from confiqure.playbook.display import clipped
 from confiqure.playbook.playbook import wording_hash
 from confiqure.playbook.predicates import paths_in
 from confiqure.playbook.values import Place, locate, places, value_at, with_value
+from confiqure.records.attempt import Sealer
 from confiqure.records.change import withdrawal
 from confiqure.records.consents import record_decision
+from confiqure.rules.decide import decide
 from confiqure.rules.scalars import Invalid
 from confiqure.rules.shapes import shaped
 from confiqure.rules.writes import Write
@@ -49,8 +51,16 @@ async def answer(step: Step, card_id: str, value: Any, error: str | None = None,
     if not typed:
         _echo(step, card, chosen["label"] if chosen else None, value)
     try:
-        if (card.end, card.key) != (step.state.end, step.state.key):
-            step.use(await step.fetch(card.end, card.key, or_blank=True))
+        async with browsing.aside(step, card.end, card.key, card):
+            await _take(step, card, value, bool(chosen))
+    except NotFound as gone:
+        step.tell(str(gone))
+        if card.kind == "permission":
+            toolcalls.report(step, card.kept, "denied", str(gone), str(gone))
+
+
+async def _take(step: Step, card: OpenCard, value: Any, chosen: bool) -> None:
+    try:
         if basis.item_has_moved(step, card):
             return await editing.give_up_on_item(step, card)
         if chosen and _is_action(value):
@@ -61,10 +71,25 @@ async def answer(step: Step, card_id: str, value: Any, error: str | None = None,
         await _act(step, card, value, as_typed=not chosen or "yes_or_no" in card.kept)
     except Rejected as refused:
         step.reject(refused.rejections)
-    except NotFound as gone:
-        step.tell(str(gone))
-        if card.kind == "permission":
-            toolcalls.report(step, card.kept, "denied", str(gone), str(gone))
+
+
+def removes_a_secret(step: Step, card: OpenCard, value: Any) -> bool:
+    """Whether this button of the card would."""
+    held = [ref for ref in step.record.secrets if ref in str(step.values)]
+    if not held or "tool" in card.kept:
+        return False
+    if _is_action(value):
+        if value["$action"] != "edit":
+            return value["$action"] == "discard" and value.get("value") is True
+        writes = [Write(value["path"], value.get("value"), value.get("op", "set"))]
+    elif card.kind == "suggestion":
+        writes = [Write(**write) for write in card.kept["writes"]] if value else []
+    else:
+        writes = [Write(card.path or "", value)]
+    left = decide(
+        step.playbook, step.values, writes, card.kept.get("route", "tap"), Sealer(step.record)
+    ).values
+    return any(ref not in str(left) for ref in held)
 
 
 def _is_action(value: Any) -> bool:
