@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Annotated, Any, Literal
@@ -13,7 +14,7 @@ from confiqure.chat import browsing, editing, interview, toolcalls, undoing
 from confiqure.chat.catching_up import catch_up
 from confiqure.chat.questions import ask_which
 from confiqure.chat.step import Step, button
-from confiqure.errors import BadInput, NotFound, Rejected
+from confiqure.errors import BadInput, NotFound, Rejected, Rejection
 from confiqure.phrases import say
 from confiqure.playbook.playbook import closed_gate
 from confiqure.playbook.values import Place, effective, places, value_at, within
@@ -22,7 +23,7 @@ from confiqure.reader.read import read_value
 from confiqure.reader.reading import Situation
 from confiqure.records.outbox import publish
 from confiqure.records.stored import Stored
-from confiqure.rules.decide import BY_HOST
+from confiqure.rules.decide import BY_HOST, Route
 from confiqure.rules.gaps import missing
 from confiqure.rules.scalars import Invalid
 from confiqure.rules.writes import Write
@@ -86,6 +87,9 @@ async def edit(step: Step, action: Action, as_typed: bool = True) -> None:
     if not action.path:
         raise BadInput("An edit needs a path.")
     place, value = step.place(action.path), action.value
+    entry = place.field.item if place and place.field.kind == "dict" and action.op == "set" else None
+    if place and entry and entry.kind == "object" and isinstance(value, str) and re.match(r"\s*\w", value):
+        return await start_item(step, place.child(value.strip(), entry), {}, "tap")
     if place and action.op == "set" and as_typed:
         value, *others = await typed_readings(place, value, step.situation())
         if others:
@@ -104,15 +108,9 @@ async def ask(step: Step, action: Action) -> None:
         raise Rejected(say("Your role can see these settings but not change them."))
     if field.kind == "list" and field.item and field.item.kind == "object":
         count = len(value_at(effective(step.playbook.root, step.values), place.steps) or ())
-        if any(
-            within(gap.path, f"{place.path}.{count - 1}") for gap in missing(step.playbook.root, step.values)
-        ):
-            return  # the last one is finished first
-        if not (await editing.change(step, [Write(place.path, {}, "add")], "tap")).rejections:
-            inside = [p.path for p in editing.unanswered(step) if within(p.path, f"{place.path}.{count}")]
-            step.work.to_ask[:0], step.state.lead = inside, next(iter(inside), None)
-            # An item that is still empty is nothing to give a receipt for.
-            step.events = [e for e in step.events if e["type"] != "receipt" or e["status"] == "saved"]
+        gaps = missing(step.playbook.root, step.values)
+        if not any(within(gap.path, f"{place.path}.{count - 1}") for gap in gaps):  # that is finished first
+            await start_item(step, place.child(count, field.item), {}, "tap")
         return
     step.state.lead = place.path
     if field.kind == "object":
@@ -123,6 +121,19 @@ async def ask(step: Step, action: Action) -> None:
         step.tell(say("This is filled in automatically, not from the chat."))
     elif not accepted and (gate := closed_gate(field.gates, step.playbook.lookup(step.values))):
         step.tell(say(gate.message))
+
+
+async def start_item(step: Step, item: Place, values: dict[str, Any], route: Route) -> None:
+    """Add an object to a list or dict, and go on to ask for the rest of it."""
+    if "." in str(item.steps[-1]):
+        step.state.lead = ".".join(map(str, item.steps[:-1]))
+        return step.reject([Rejection(step.state.lead, say("A name here cannot have a dot in it."))])
+    await editing.change(step, [Write(item.path, values)], route)
+    if isinstance(value_at(step.values, item.steps), dict):
+        inside = [p.path for p in editing.unanswered(step) if within(p.path, item.path)]
+        step.work.to_ask[:0], step.state.lead = inside, next(iter(inside), None)
+        if not values:  # an item that is still empty is nothing to give a receipt for
+            step.events = [e for e in step.events if e["type"] != "receipt" or e["status"] == "saved"]
 
 
 def pick(step: Step, action: Action) -> None:

@@ -11,6 +11,7 @@ from confiqure.chat.interview import search
 from confiqure.chat.phrasebook import fixed_command, said, trimmed
 from confiqure.chat.step import Step
 from confiqure.chat.views import usable_tools
+from confiqure.reader.reading import Reading
 from confiqure.reader.speech import is_question
 
 
@@ -68,6 +69,17 @@ async def _about_records(step: Step, plain: str) -> Action | None:
     if sought and (outright or (await search(step, sought, limit=1)).total):
         return Action(action="find_records", query=sought)
     return None
+
+
+def sought_in_vain(step: Step, text: str, reading: Reading) -> str | None:
+    """The name in a command such as "edit Initech" that found no record, and was read as a value."""
+    plain = trimmed(text)
+    if not (step.playbook.multi and step.record.state == "new"):
+        return None
+    picking = [*phrasebook.OPEN, *phrasebook.FIND] if step.state.browsing else []
+    name = said([*phrasebook.NO_NAME_STARTS_SO, *picking], plain, step.playbook)
+    whole = any(trimmed(str(value)) == plain for value in (reading.suggested | reading.writes).values())
+    return name if whole or name in reading.suggested.values() else None
 
 
 def _can_only_be_a_record(step: Step, name: str) -> bool:

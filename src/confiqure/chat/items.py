@@ -1,53 +1,160 @@
-"""Plain commands for a list of objects: "add a contact", "remove Bob", "delete the first contact"."""
+"""Plain commands for a list or dict of objects: "add a contact named Alice", "remove Bob"."""
 
 from __future__ import annotations
 
+import asyncio
 import re
 from typing import Any
 
-from confiqure.chat import editing
-from confiqure.chat.actions import Action, perform
-from confiqure.chat.phrasebook import ADD_ITEM, REMOVE_BY_NAME, REMOVE_ITEM, said, trimmed
+from confiqure.chat import editing, names, phrasebook
+from confiqure.chat.actions import Action, perform, start_item
+from confiqure.chat.other_items import index_of, name_field
+from confiqure.chat.phrasebook import REMOVE_BY_NAME, REMOVE_ITEM, said, trimmed
+from confiqure.chat.screening import is_question, may_be_no_answer
 from confiqure.chat.step import Step
+from confiqure.phrases import say
 from confiqure.playbook.fields import Field
-from confiqure.playbook.values import effective, value_at
-from confiqure.reader.choices import PLACES
-from confiqure.reader.targets import named_by, targets_of
+from confiqure.playbook.values import Place, effective, value_at, with_value, within
+from confiqure.reader.plain import read_plainly
+from confiqure.reader.reading import Situation
+from confiqure.reader.speech import is_thanks, yes_or_no
+from confiqure.reader.targets import mentioned_in, named_by, naming, targets_of
+from confiqure.reader.words import stems
 from confiqure.rules.writes import Write
 
+PIECES = re.compile(r"[,;:] | (?:with|and)(?: the| an?)? ")
+MAX_PIECES, MAX_KEY_WORDS = 8, 3
 
-async def obey(step: Step, text: str) -> bool:
+
+async def obey(step: Step, text: str, with_model: bool) -> bool:
     """False if the text is no such command, or could mean anything but one item."""
     plain, doomed = trimmed(text), []
     for field in step.playbook.root.leaves():
-        if field.kind != "list" or not field.item or field.item.kind != "object":
+        if not field.item or field.item.kind != "object":
             continue
         nouns = (field.title, field.item.schema.get("title", field.title))
-        if said(ADD_ITEM, plain, nouns) is not None:
-            await perform(step, Action(action="ask", path=field.path))
-            return True
+        holder = Place(tuple(field.path.split(".")), field)
+        if (details := _details(step, plain, field.item, nouns)) is not None:
+            return await _add(step, holder, field.item, details, with_model)
         with_noun = said(REMOVE_ITEM, plain, nouns)
         name = with_noun or said(REMOVE_BY_NAME, plain)
-        if not name or (not with_noun and _means_a_field_too(step, name)):
+        if field.kind != "list" or not name or (not with_noun and _means_a_field_too(step, name)):
             continue
         items = effective(field, value_at(step.values, field.path)) or []
-        found = _by_name(field.item, items, name) or (_by_place(len(items), name) if with_noun else [])
+        index = index_of(name, len(items)) if with_noun else None
+        found = _by_name(field.item, items, name) or ([] if index is None else [index])
         doomed += [f"{field.path}.{index}" for index in found]
     if len(doomed) == 1:
         await editing.change(step, [Write(doomed[0], op="clear")], "reader")
-    return len(doomed) == 1
+    return len(doomed) == 1 or await _names_an_entry(step, text, with_model)
+
+
+def _details(step: Step, plain: str, item: Field, nouns: tuple[str, ...]) -> str | None:
+    """What is said of a new item, which may be nothing. None if the text does not add one."""
+    members = [str(m).casefold() for field in item.children.values() for m in field.choices]
+    details = said([*phrasebook.ADD_ITEM, *phrasebook.ADD_ITEM_AS], plain, nouns)
+    if details is None and (kind := said(phrasebook.ADD_ITEM_OF_A_KIND, plain, nouns)):
+        name, _, kind = re.sub(r" as an? ", "\n", kind, count=1).rpartition("\n")
+        details = f"{name}, {kind}".removeprefix(", ") if kind.casefold() in members else None
+    if not details:
+        return details
+    introduced = re.search(r"[,:]| (?:named|called|as|to) ", plain) or details in members
+    if item.parent and item.parent.kind == "list" and re.fullmatch("[a-z]+", details) and not introduced:
+        return None  # "add contact info" names nobody
+    # "Add a contact phone" and "add a billing contact" may be about a field that has that name.
+    phrase = re.sub(r"^.*?\b(?:add|create) (?:an? )?", "", plain, flags=re.I)
+    fields = mentioned_in(phrase, targets_of(step.situation()))
+    elsewhere = any("*" not in t.field.path and naming(item).title & t.naming.title for t in fields)
+    first = " ".join(phrase.split()[1:2])
+    its_own = details.startswith(first) and any(set(stems(first)) & naming(f).title for f in item.below())
+    return (
+        None if elsewhere or (its_own and not re.search("[,:]|another", plain[: -len(details)])) else details
+    )
+
+
+async def _names_an_entry(step: Step, text: str, with_model: bool) -> bool:
+    """An answer to the question of what a dict's new entry is called."""
+    card, plain = step.current, trimmed(text)
+    holder = step.place(card.path) if card and card.path and "entry" in card.kept else None
+    if not (holder and holder.field.item and plain):
+        return False
+    if yes_or_no(text) is False:
+        await perform(step, Action(action="skip"))
+        return True
+    if is_question(text) or is_thanks(text) or may_be_no_answer(step, text):
+        return False
+    if any(not within(t.path, holder.path) for t in mentioned_in(plain, targets_of(step.situation()))):
+        return False
+    return await _add(step, holder, holder.field.item, plain, with_model)
+
+
+async def _add(step: Step, holder: Place, field: Field, details: str, with_model: bool) -> bool:
+    """What cannot be read is left to the model, or else asked for."""
+    held = effective(holder.field, value_at(step.values, holder.steps)) or []
+    key: str | int = len(held) - (value_at(step.values, (*holder.steps, len(held) - 1)) == {})
+    if holder.field.kind == "dict":
+        key, details = _entry(step, details)
+        key = next((known for known in held if known.casefold() == key.casefold()), key)
+    if key == "" or (isinstance(key, int) and not details):
+        if details and with_model:
+            step.consult_model = True
+        else:
+            await perform(step, Action(action="ask", path=holder.path))
+        return True
+    item = holder.child(key, field)
+    values, whole = await asyncio.to_thread(_read_into, step, holder, item, details)
+    if with_model and not whole:
+        step.consult_model = True
+    else:
+        await start_item(step, item, values, "reader")
+        if not whole:
+            step.tell(say("I did not catch all of that."))
+    return True
+
+
+def _entry(step: Step, details: str) -> tuple[str, str]:
+    """A dict's key and the rest, as in "us with price 9", "us: 9" or "us price 9". Empty if unclear."""
+    first, *rest = PIECES.split(details, 1)
+    words, titles = first.split(), names.titles(step.playbook.root)
+    size = next((n for n, word in enumerate(words) if titles.intersection(stems(word))), len(words))
+    key = " ".join(words[:size]).strip("\"'“”")
+    plain = re.fullmatch(r"[\w .&/-]+", key) and size <= MAX_KEY_WORDS and not re.search(r" \d", key)
+    if not plain or (size > 1 and len(stems(key)) < size):
+        return "", details
+    return key, ", ".join(filter(None, [" ".join(words[size:]), *rest]))
+
+
+def _read_into(step: Step, holder: Place, item: Place, details: str) -> tuple[dict[str, Any], bool]:
+    """The new item's values, and whether those are all that was said."""
+    key = item.steps[-1]
+    alone = holder.child(0 if isinstance(key, int) else key, item.field)
+    empty = with_value(step.values, holder.steps, [{}] if isinstance(key, int) else {key: {}})
+    now = step.situation()
+    fields = [f"{alone.path}.{name}" for name in item.field.children]
+    named = name_field(item.field) if isinstance(key, int) else None
+    first = [f"{alone.path}.{named.name}"] if named else fields[:1]
+    pieces = PIECES.split(details) if details else []
+    values: dict[str, Any] = {}
+    whole = len(pieces) <= MAX_PIECES
+    for number, piece in enumerate(pieces[:MAX_PIECES]):
+        writes: dict[str, Any] = {}
+        for asked in [fields, first][: 1 if number else 2]:  # only the first piece can be a bare name
+            situation = Situation(now.root, empty, now.today, asked, "", now.locale, now.timezone)
+            targets = [target for target in targets_of(situation) if within(target.path, alone.path)]
+            reading = read_plainly(piece, targets, situation)
+            writes = writes or (reading.writes if reading and reading.settled else {})
+        whole &= bool(writes)
+        for path, value in writes.items():
+            steps = tuple(path.removeprefix(f"{alone.path}.").split("."))
+            if value_at(values, steps):
+                return values, False  # it is about a second item
+            values = with_value(values, steps, value)
+    return values, whole
 
 
 def _by_name(item: Field, items: list[Any], name: str) -> list[int]:
-    """An item's name is its first text field."""
-    key = next((f.name for f in item.children.values() if f.kind == "text" and not f.secret), "")
+    key = field.name if (field := name_field(item)) else ""
     return [n for n, held in enumerate(items) if str(value_at(held, (key,))).casefold() == name.casefold()]
-
-
-def _by_place(count: int, name: str) -> list[int]:
-    digits = re.fullmatch(r"#?([0-9]{1,4})(?:st|nd|rd|th)?", name)
-    number = int(digits[1]) if digits else PLACES.get(name.casefold(), 0)
-    return [number - 1 if number > 0 else count - 1] if 0 < abs(number) <= count else []
 
 
 def _means_a_field_too(step: Step, name: str) -> bool:

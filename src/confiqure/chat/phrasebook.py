@@ -66,8 +66,15 @@ DELETE_OPEN = [f"(delete|remove) (this[ one]|(this|the) {_RECORD})", "delete[ it
 DELETE_ALL = [f"(delete|remove) all[ of][ {_OURS}({_RECORD}|them)]"]
 DELETE = [f"(delete|remove) {_NAMED}"]
 FIND = [f"(find|search[ for]|look (up|for)|open|pick|select) {_NAMED}"]
+NO_NAME_STARTS_SO = [f"(edit|delete|remove|(go|switch) to) {_NAMED}"]
 OPEN = [f"(edit|show[ me]|change|update|(go|switch) to) {_NAMED}"]
-ADD_ITEM = ["(add|create) [(a|an|another|one more) ][new ]NOUN", "[a ](new|another) NOUN"]
+_ONE_MORE = "[also ](add|create) [(a|an|another|one more|a second|a third) ][new ]"
+ADD_ITEM = [
+    f"{_ONE_MORE}NOUN[(:|,| called| named| -| with| for|) NAME]",
+    f"[a ](new|another) NOUN{_CALLED}",
+]
+ADD_ITEM_AS = ["[also ]add NAME (as (a|an|another)[ new]|to[ (my|our|the)]) NOUN"]
+ADD_ITEM_OF_A_KIND = [f"{_ONE_MORE}NAME NOUN"]
 REMOVE_ITEM = [f"(delete|remove) {_OURS}{form}" for form in ("NOUN NAME", "NAME[ from[ the]] NOUN")]
 REMOVE_BY_NAME = [f"(delete|remove) {_OURS}NAME"]
 

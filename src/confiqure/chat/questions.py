@@ -54,6 +54,13 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
             ways_out.insert(0, button(say("Skip"), "skip"))
         text = say("Do you want to add to {title}?", title=_noun(place))
         step.show("question", text, [add, *ways_out], place.path, {"yes_or_no": True})
+    elif field.kind == "dict" and field.item and field.item.kind == "object":
+        if needed and field.required and not field.schema.get("minProperties"):
+            ways_out.insert(0, button(say("None"), "edit", path=place.path, op="clear"))
+        text = say("What is the name of the one to add to {title}?", title=_noun(place))
+        box = {name: part for name, part in field_view(field, place.path).items() if name != "item"}
+        shown = box | {"kind": "text", "nullable": False}
+        step.show("question", text, [*ways_out, *extra], place.path, {"entry": True}, field=shown, value=None)
     else:
         may_be_none = field.nullable and (field.required if needed else value not in (UNSET, None))
         none = [option(say("None"), None)] if may_be_none else []

@@ -5,10 +5,10 @@ from __future__ import annotations
 import asyncio
 import re
 
-from confiqure.chat import basis, editing, items, other_records
+from confiqure.chat import basis, editing, items, other_items, other_records
 from confiqure.chat.actions import Action, perform
-from confiqure.chat.answers import answer, give_argument
-from confiqure.chat.commands import command
+from confiqure.chat.answers import answer, give_argument, removes_a_secret
+from confiqure.chat.commands import command, sought_in_vain
 from confiqure.chat.phrasebook import trimmed
 from confiqure.chat.questions import ask_which, explanation
 from confiqure.chat.screening import is_question, may_be_no_answer
@@ -45,7 +45,7 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
                 return
             state.asked = [place.path for place in missing(step.playbook.root, {})[:1]]
             state.assistant = ""
-        elif not (for_model or state.form) and await items.obey(step, text):
+        elif not (for_model or state.form) and await items.obey(step, text, with_model):
             return
     except (BadInput, NotFound) as error:
         return step.tell(str(error))
@@ -54,10 +54,13 @@ async def take_message(step: Step, text: str, masked: bool, with_model: bool) ->
     if step.current and basis.item_has_moved(step, step.current):
         return await editing.give_up_on_item(step, step.current)
     reading = Reading() if for_model else await asyncio.to_thread(read, text, step.situation())
+    if (name := sought_in_vain(step, text, reading)) and (reading.settled or not with_model):
+        return await perform(step, Action(action="find_records", query=name))
+    reading = reading if for_model else await other_items.placed(step, text, reading)
     others = await other_records.named(step, text, reading)
     try:
         if others and (moved := await other_records.move_to(step, text, others, not with_model)):
-            return await _act_on(step, *moved)
+            text, reading, others = moved[0], await other_items.placed(step, *moved), {}
     except (Rejected, NotFound) as error:
         return step.tell(str(error))
     stranger = other_records.has_a_stranger(step, text, reading)
@@ -94,8 +97,7 @@ async def _pressed(step: Step, text: str) -> bool:
     agreed = yes_or_no(text)
     if card.kind in ("consent", "permission", "delete") or card.kept.get("judged_as") == "tap":
         if agreed is not None:
-            step.tell(say("Please answer that one with its buttons."))
-            step.stay()
+            _insist_on_a_tap(step)
         return agreed is not None
     labels = [option["label"] for option in card.options]
     meant = [label for label in labels if label.casefold() == trimmed(text).casefold()]
@@ -115,8 +117,17 @@ async def _pressed(step: Step, text: str) -> bool:
             meant = await asyncio.to_thread(read_value, text, menu.children["pick"], step.situation(menu, {}))
     if len(meant) != 1:
         return False
-    await answer(step, card.id, values[labels.index(meant[0])], typed=True)
+    value = values[labels.index(meant[0])]
+    if removes_a_secret(step, card, value):
+        _insist_on_a_tap(step)
+    else:
+        await answer(step, card.id, value, typed=True)
     return True
+
+
+def _insist_on_a_tap(step: Step) -> None:
+    step.tell(say("Please answer that one with its buttons."))
+    step.stay()
 
 
 async def _argument(step: Step, text: str) -> None:
@@ -177,8 +188,11 @@ async def _not_understood(step: Step, text: str, buttons: list[dict[str, object]
 
 
 def _offer(step: Step, values: dict[str, object]) -> bool:
-    one_of_many = step.playbook.multi and step.record.state == "live"
-    question = say("Did you mean this for {name}?", name=step.record.label) if one_of_many else ""
+    one_of_many = (
+        step.playbook.multi and step.record.state != "new" and step.record.label != step.playbook.title
+    )
+    name = other_items.label_at(step, list(values)) or (step.record.label if one_of_many else "")
+    question = say("Did you mean this for {name}?", name=name) if name else ""
     return editing.suggest(step, _writes(values), question)
 
 

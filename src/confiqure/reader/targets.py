@@ -91,10 +91,12 @@ def targets_of(situation: Situation) -> list[Target]:
 
 
 def _in_reach(place: Place, values: Any, asked: list[str]) -> bool:
-    depth = max(index for index, name in enumerate(place.field.path.split(".")) if name == "*")
-    item = ".".join(map(str, place.steps[: depth + 1]))
-    siblings = value_at(values, place.steps[:depth])
-    return any(within(path, item) for path in asked) or (siblings is not UNSET and len(siblings) == 1)
+    def reached(depth: int) -> bool:
+        item = ".".join(map(str, place.steps[: depth + 1]))
+        siblings = value_at(values, place.steps[:depth])
+        return any(within(path, item) for path in asked) or (siblings is not UNSET and len(siblings) == 1)
+
+    return all(reached(depth) for depth, name in enumerate(place.field.path.split(".")) if name == "*")
 
 
 def in_bounds(field: Field, value: Any) -> bool:
