@@ -10,14 +10,14 @@ from pathlib import Path
 
 import torch
 
-from training.calibrate import calibrate, gather
+from confiqure.reader.ranker import Forest
+from training.calibrate import calibrate, fit_fields, gather
 from training.corpus import load_all
-from training.data import is_held_out, load_sgd, stream
+from training.data import load_sgd, stream
 from training.network import Network, bundled, export_base, export_network, pretrained
 from training.tune import tune
 
 WARM_UP_TURNS, MIXED_TURNS, SGD_SHARE = 34_000, 200_000, 0.15
-SGD_TURNS_A_SERVICE = 400
 
 
 def main() -> None:
@@ -36,9 +36,9 @@ def main() -> None:
             tune(network, functools.partial(stream, corpus, sgd, 1), WARM_UP_TURNS, 0, 0.6, checkpoint)
         tune(network, functools.partial(stream, corpus, sgd, SGD_SHARE), MIXED_TURNS, 1, 0.02, checkpoint)
         export_network(network)
-    turns = gather("corpus", list(filter(is_held_out, corpus)), None)
-    turns += gather("sgd", list(filter(is_held_out, sgd)), SGD_TURNS_A_SERVICE)
-    print(json.dumps(calibrate(turns), indent=2))
+    sources = {"corpus": corpus, "sgd": sgd}
+    fields = fit_fields(sources)
+    print(json.dumps(calibrate(list(gather(sources, Forest(fields))), fields), indent=2))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import json
 import math
 import random
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,31 +16,31 @@ import numpy as np
 from confiqure.reader.answers import tidy
 from confiqure.reader.message import Message
 from confiqure.reader.plain import read_plainly
-from confiqure.reader.ranker import Forest
+from confiqure.reader.ranker import Features, Forest
 from confiqure.reader.read import needs_no_answer
-from confiqure.reader.reading import Json, Reading
-from confiqure.reader.scene import Features
+from confiqure.reader.reading import Json, Reading, Situation
 from confiqure.reader.scoring import is_right, judge, shares
+from confiqure.reader.shortlisting import pool_of
 from confiqure.reader.targets import in_bounds, targets_of
 from confiqure.reader.tokens import WEIGHTS
 from confiqure.reader.weighing import Choice, Weighed, choose, may_settle, of_turn, weigh
 from confiqure.reader.words import vocabulary
 from training.augment import with_fuller_record
 from training.corpus import Sample
-from training.data import situation_of
+from training.data import is_held_out, situation_of
 
-PARTS, DEPTH = 5, 8
+PARTS, DEPTH, SGD_TURNS_A_SERVICE = 5, 8, 400
 MOST = {"wrong": 0.5, "bad_offer": 9.3, "settled_badly": 1.2}
 """Percent of held-out turns, in each source. Under the targets, since one host's classes may be harder."""
 RISING = vocabulary(
     """belief changed action_share value_chance own_margin rival_margin field_margin lead near_lead
     able_lead able_title_lead score near_title membership asked words_agree verb_agrees clause_margin
     echo echo_lead echo_mean_lead quoted just_saved names_old_value answer_agrees half_fits plain_text
-    all_right none_missed named"""
+    all_right none_missed named prior prior_lead"""
 )
 FALLING = vocabulary(
     """rival unread unsure hedges near_hedges question near_question retracted items_left_out items_unread
-    idle_changed unread_values idle_words able_asked out_of_bounds set_aside"""
+    idle_changed unread_values idle_words able_asked out_of_bounds set_aside able_prior idle_prior unheard"""
 )
 """More of these can only raise the chance, or only lower it."""
 
@@ -60,24 +61,40 @@ class Turn:
         return [path in wanted and is_right(self.case, path, value) for path, value in pairs]
 
 
-def gather(source: str, samples: list[Sample], most: int | None) -> list[Turn]:
-    """Runs the network that is now in the package over held-out classes."""
-    chance, turns = random.Random(0), []
+def _cases(source: str, samples: list[Sample]) -> Iterator[tuple[Sample, Json, Situation]]:
+    chance = random.Random(0)
     for sample in samples:
-        for case in chance.sample(sample.cases, min(most or len(sample.cases), len(sample.cases))):
+        count = len(sample.cases) if source == "corpus" else min(SGD_TURNS_A_SERVICE, len(sample.cases))
+        for case in chance.sample(sample.cases, count):
             if source == "corpus" and chance.random() < 0.5:
                 case = with_fuller_record(sample, case, chance)
-            situation = situation_of(sample, case)
+            yield sample, case, situation_of(sample, case)
+
+
+def fit_fields(sources: dict[str, list[Sample]]) -> Json:
+    """The shortlist's forest. It needs no network, so it learns from the classes that are not held out."""
+    rows, labels = [], []
+    for source, samples in sources.items():
+        for _, case, situation in _cases(source, [s for s in samples if not is_held_out(s)]):
+            pool = pool_of(Message(tidy(case["user"])), targets_of(situation), situation)
+            rows += pool.evidence.values()
+            labels += [target.path in case["writes"] for target in pool.evidence]
+    return fit(rows, labels, 100, 40, learning_rate=0.15, extra_trees=False, feature_fraction=0.6)
+
+
+def gather(sources: dict[str, list[Sample]], fields: Forest) -> Iterator[Turn]:
+    """Runs the network that is now in the package over the held-out classes."""
+    for source, samples in sources.items():
+        for sample, case, situation in _cases(source, list(filter(is_held_out, samples))):
             targets = targets_of(situation)
             plain = read_plainly(case["user"], targets, situation)
             plain = plain or Reading(settled=needs_no_answer(case["user"], situation))
-            weighed = weigh(Message(tidy(case["user"])), targets, situation)
+            weighed = weigh(Message(tidy(case["user"])), targets, situation, fields)
             part = zlib.adler32(sample.name.encode()) % PARTS
-            turns.append(Turn(source, part, case, plain if plain.settled else None, weighed, []))
-    return turns
+            yield Turn(source, part, case, plain if plain.settled else None, weighed, [])
 
 
-def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Json:
+def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int, **other: Any) -> Json:
     names = sorted({name for row in rows for name in row})
     table = np.array([[row.get(name, 0) for name in names] for row in rows], np.float64)
     settings = {
@@ -97,8 +114,8 @@ def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Js
         "num_threads": 1,
         "verbose": -1,
     }
-    booster = lightgbm.train(settings, lightgbm.Dataset(table, np.array(labels)), trees)
-    saved: Json = {"names": names, "depth": DEPTH, "feature": [], "cut": [], "low": [], "high": []}
+    booster = lightgbm.train(settings | other, lightgbm.Dataset(table, np.array(labels)), trees)
+    saved: Json = {"names": names, "depth": DEPTH, "feature": [], "cut": [], "back": []}
     saved["roots"] = [_flatten(tree["tree_structure"], saved) for tree in booster.dump_model()["tree_info"]]
     if np.abs(Forest(saved).chances(rows[:2000]) - booster.predict(table[:2000])).mean() > 1e-3:
         raise RuntimeError("The saved trees do not give the chances that LightGBM does.")
@@ -107,12 +124,12 @@ def fit(rows: list[Features], labels: list[bool], trees: int, leaves: int) -> Js
 
 def _flatten(node: Json, saved: Json) -> int:
     if "leaf_value" in node:
-        row = (0, round(node["leaf_value"], 4), len(saved["cut"]), len(saved["cut"]))
+        row = (0, round(node["leaf_value"], 4), 0)
     else:
-        children = [_flatten(node[side], saved) for side in ("left_child", "right_child")]
+        low, _ = (_flatten(node[side], saved) for side in ("left_child", "right_child"))
         cut = math.floor(node["threshold"] * 1e4) / 1e4  # a cut just under zero must stay under it
-        row = (node["split_feature"], cut, *children)
-    for key, value in zip(("feature", "cut", "low", "high"), row, strict=True):
+        row = (node["split_feature"], cut, len(saved["cut"]) - low)
+    for key, value in zip(("feature", "cut", "back"), row, strict=True):
         saved[key].append(value)
     return len(saved["cut"]) - 1
 
@@ -156,7 +173,7 @@ def _lowest(measure: str, turns: list[Turn], verdicts_at: Any) -> float:
     return round(high, 4)
 
 
-def calibrate(turns: list[Turn]) -> dict[str, dict[str, float]]:
+def calibrate(turns: list[Turn], fields: Json) -> dict[str, dict[str, float]]:
     """Writes the ranker. The thresholds and the scores come from rankers that did not see each class."""
     for part in range(PARTS):
         forest = Forest(_fit_candidates([turn for turn in turns if turn.part != part]))
@@ -173,7 +190,12 @@ def calibrate(turns: list[Turn]) -> dict[str, dict[str, float]]:
     settle = _lowest("settled_badly", turns, lambda at: verdicts(1, at))
     suggest = _lowest("bad_offer", turns, lambda at: verdicts(at, settle))
     thresholds = {"write": write, "suggest": suggest, "settle": settle}
-    ranker = {"thresholds": thresholds, "candidates": _fit_candidates(turns), "turns": saved}
+    ranker = {
+        "thresholds": thresholds,
+        "fields": fields,
+        "candidates": _fit_candidates(turns),
+        "turns": saved,
+    }
     (WEIGHTS / "ranker.json").write_text(json.dumps(ranker, separators=(",", ":")), encoding="utf-8")
     return {"thresholds": thresholds, **by_source(turns, verdicts(suggest, settle))}
 

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
+from confiqure.playbook.fields import Field
 from confiqure.reader.candidates import Candidate
 from confiqure.reader.encoder import Floats
 from confiqure.reader.finders import NUMERIC
 from confiqure.reader.hearing import shown
 from confiqure.reader.layout import FLAG, sort_of
 from confiqure.reader.message import Clause
-from confiqure.reader.scene import Features, Scene, logit
+from confiqure.reader.ranker import Features
+from confiqure.reader.scene import Scene, logit
 from confiqure.reader.targets import Target
 from confiqure.reader.units import UNITS, unit_of
 
 
 def of_context(pairs: list[tuple[Candidate, float]], scene: Scene) -> list[Features]:
     clauses = [scene.clause_of(candidate) for candidate, _ in pairs]
-    echoes = {clause: {t: _echo(t, clause, scene) for t in scene.targets} for clause in set(clauses)}
+    echoes = {clause: {t: _echo(t, clause, scene) for t in scene.heard} for clause in set(clauses)}
     rows = []
     for (candidate, belief), clause in zip(pairs, clauses, strict=True):
         others = [
@@ -41,19 +45,26 @@ def of_context(pairs: list[tuple[Candidate, float]], scene: Scene) -> list[Featu
 
 def _echo(target: Target, clause: Clause, scene: Scene) -> tuple[float, float, float]:
     """How near the clause's words come to the field's: the best and the mean for its title, then the rest."""
-    message, field = scene.message.encoded, shown(target.field)
+    message = scene.message.encoded
     said = [token for token in message.tokens_in(clause.start, clause.end) if message.stems[token]]
     if not said:
         return 0, 0, 0
-    nearest = (_unit(field.encoded.states) @ _unit(message.states[said]).T).max(axis=1)
-    meaningful = np.array([bool(word) for word in field.encoded.stems[: len(nearest)]])
-    in_title = field.flags[:, FLAG["title"]] > 0
-    title, rest = nearest[meaningful & in_title], nearest[meaningful & ~in_title]
-    return float(title.max(initial=0)), float(title.sum() / max(len(title), 1)), float(rest.max(initial=0))
+    states, in_title = _telling_words(target.field)
+    nearest = (states @ _unit(message.states[said]).T).max(axis=1).tolist()
+    title, rest = nearest[:in_title], nearest[in_title:]
+    return max([0, *title]), sum(title) / max(len(title), 1), max([0, *rest])
+
+
+@functools.lru_cache(maxsize=4096)
+def _telling_words(field: Field) -> tuple[Floats, int]:
+    """The states of its tokens without the stop words, and how many of them are the title's."""
+    view = shown(field)
+    kept = [token for token, word in enumerate(view.encoded.stems[: len(view.flags)]) if word]
+    return _unit(view.encoded.states[kept]), int(view.flags[kept, FLAG["title"]].sum())
 
 
 def _unit(states: Floats) -> Floats:
-    return np.asarray(states / np.linalg.norm(states, axis=1, keepdims=True))
+    return np.asarray(states / np.sqrt((states * states).sum(axis=1, keepdims=True)))
 
 
 def _alike(candidate: Candidate, scene: Scene) -> int:

@@ -70,4 +70,7 @@ def _session(graph: str) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # callers bring their own threads
-    return onnxruntime.InferenceSession(WEIGHTS / f"{graph}.onnx", options, ["CPUExecutionProvider"])
+    slower = ["SkipLayerNormFusion"]  # than the two steps that it replaces
+    return onnxruntime.InferenceSession(
+        WEIGHTS / f"{graph}.onnx", options, ["CPUExecutionProvider"], disabled_optimizers=slower
+    )

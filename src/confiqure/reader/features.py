@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
 from confiqure.playbook.values import UNSET
 from confiqure.reader import speech
 from confiqure.reader.answers import FILLER
 from confiqure.reader.candidates import Candidate
 from confiqure.reader.context_features import of_context
-from confiqure.reader.finders import is_free_text, values_in
+from confiqure.reader.finders import is_free_text
 from confiqure.reader.kind_features import of_kind
-from confiqure.reader.layout import ACTIONS, SORTS, sort_of
+from confiqure.reader.layout import ACTIONS, sort_number
 from confiqure.reader.message import Clause
-from confiqure.reader.reading import Situation
-from confiqure.reader.scene import Features, Scene, doubt_of, logit, value_chance
+from confiqure.reader.ranker import Features
+from confiqure.reader.scene import Scene, doubt_of, logit, value_chance
 from confiqure.reader.scoring import comparable
+from confiqure.reader.shortlisting import shows_value
 from confiqure.reader.targets import Target, in_bounds
 from confiqure.reader.words import STOP_WORDS, stems, vocabulary
 
@@ -120,8 +119,11 @@ def _of_field(candidate: Candidate, pairs: list[tuple[Candidate, float]], scene:
     }
     rest = [t for t in scene.targets if t is not target]
     return {
+        "prior": logit(scene.priors[target]),
+        "prior_lead": logit(scene.priors[target]) - logit(max((scene.priors[t] for t in rest), default=0)),
+        "able_prior": logit(max((scene.priors[t] for t in able), default=0)),
         "asked": target.asked,
-        "sort": SORTS.index(sort) if (sort := sort_of(target.field)) in SORTS else len(SORTS),
+        "sort": sort_number(target.field),
         "list": target.field.kind == "list",
         "meaning": whole[target].meaning,
         "near_meaning": near[target].meaning,
@@ -136,7 +138,7 @@ def _of_field(candidate: Candidate, pairs: list[tuple[Candidate, float]], scene:
         "able_asked": any(other.asked for other in able),
         "able_lead": near[target].score - max((near[t].score for t in able), default=-0.5),
         "able_title_lead": near[target].title - max((near[t].title for t in able), default=0),
-        "in_question": len(target.naming.title.intersection(scene.question_stems)),
+        "in_question": len(target.naming.title.intersection(scene.pool.question_stems)),
     }
 
 
@@ -165,7 +167,7 @@ def _of_surroundings(candidate: Candidate, scene: Scene) -> Features:
     clause = scene.clause_of(candidate)
     start, end = (finds[0].start, finds[-1].end) if finds else (clause.start, clause.end)
     outside = [w for w in clause.words if not any(f.start <= w.start < f.end for f in finds)]
-    known = naming.title | naming.about | scene.question_stems
+    known = naming.title | naming.about | scene.pool.question_stems
     near = {word.text for word in outside}
     hits = [word for word in message.words if word.stem in naming.title]
     gaps = [sum(min(hit.end, end) <= w.start < max(hit.start, start) for w in message.words) for hit in hits]
@@ -229,13 +231,3 @@ def _of_history(target: Target, scene: Scene) -> Features:
         "just_saved": shows_value(target, scene.situation.assistant[-300:], scene.situation),
         "names_old_value": shows_value(target, scene.message.text, scene.situation),
     }
-
-
-def shows_value(target: Target, text: str, situation: Situation) -> bool:
-    """Whether the text holds the field's stored value, or one of its items."""
-    old = [comparable(value) for value in (target.held[:200] or [target.stored])]
-    if is_free_text(target.field.item or target.field):
-        found = (value for value in old if value and value in text.casefold())
-        return any(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text.casefold()) for value in found)
-    finds = values_in(target.field.item or target.field, text, situation) if text else []
-    return any(comparable(reading) in old for found in finds for reading in found.readings)

@@ -13,7 +13,8 @@ from confiqure.reader.clock import clock_seconds
 from confiqure.reader.finders import NUMERIC, is_free_text, items_in
 from confiqure.reader.found import Found
 from confiqure.reader.prose import looks_like_a_name, text_answer
-from confiqure.reader.scene import Features, Scene, logit, membership
+from confiqure.reader.ranker import Features
+from confiqure.reader.scene import Scene, logit, membership
 from confiqure.reader.targets import Target, in_bounds
 from confiqure.reader.units import UNITS, unit_of
 from confiqure.reader.words import STOP_WORDS, fold, words

@@ -54,6 +54,10 @@ def sort_of(field: Field) -> str:
     return field.format or "text" if field.kind == "text" else field.kind
 
 
+def sort_number(field: Field) -> int:
+    return SORTS.index(sort) if (sort := sort_of(field)) in SORTS else len(SORTS)
+
+
 def show(field: Field, *, described: bool = True) -> Shown:
     title = ", ".join([field.full_title, *field.aliases[:4]])
     description = " ".join(field.description.split()[:DESCRIPTION_WORDS]) if described else ""

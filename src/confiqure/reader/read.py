@@ -73,7 +73,8 @@ def _weighed(text: str, targets: list[Target], situation: Situation) -> Reading:
     open_targets = [target for target in targets if not target.field.secret]
     if not open_targets:
         return Reading()
-    return decide(weigh(Message(re.sub(" +", " ", tidy(text))), open_targets, situation), bundled_ranker())
+    message, ranker = Message(re.sub(" +", " ", tidy(text))), bundled_ranker()
+    return decide(weigh(message, open_targets, situation, ranker.fields), ranker)
 
 
 def _is_a_bare_hour(reading: Reading, targets: list[Target]) -> bool:
@@ -111,10 +112,11 @@ def _is_an_attempt(text: str) -> bool:
 def shortlist(text: str, root: Field, limit: int) -> list[Field]:
     """The leaves that the text is most likely about, the likeliest first."""
     from confiqure.reader.message import Message
-    from confiqure.reader.relevance import likeliest
+    from confiqure.reader.relevance import likeliest, relevances
 
     leaves = list(root.leaves())
-    order = likeliest(Message(tidy(text[: 2 * MAX_WEIGHED])), leaves) if leaves else []
+    message = Message(tidy(text[: 2 * MAX_WEIGHED]))
+    order = likeliest(message, leaves, relevances(message, leaves)) if leaves else []
     return [leaves[index] for index in order[:limit]]
 
 

@@ -5,19 +5,17 @@ from __future__ import annotations
 import functools
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from confiqure.reader.candidates import Candidate
 from confiqure.reader.finders import is_free_text
 from confiqure.reader.hearing import Heard
 from confiqure.reader.message import Clause, Message
 from confiqure.reader.reading import Situation
-from confiqure.reader.relevance import Relevance, relevance
+from confiqure.reader.relevance import Relevance
 from confiqure.reader.scoring import comparable
+from confiqure.reader.shortlisting import Pool
 from confiqure.reader.targets import Target
-from confiqure.reader.words import stems
-
-Features = dict[str, float]
 
 
 @dataclass
@@ -25,16 +23,18 @@ class Scene:
     message: Message
     situation: Situation
     every_target: list[Target]
-    targets: list[Target]
-    """The shortlist."""
+    pool: Pool
+    priors: dict[Target, float]
     heard: dict[Target, Heard]
-    _relevance: dict[Clause, dict[Target, Relevance]] = field(default_factory=dict)
+    """For the shortlist."""
+
+    @functools.cached_property
+    def targets(self) -> list[Target]:
+        """Those of the pool."""
+        return list(self.priors)
 
     def relevance(self, clause: Clause) -> dict[Target, Relevance]:
-        if clause not in self._relevance:
-            rows = relevance(clause, [target.field for target in self.targets])
-            self._relevance[clause] = dict(zip(self.targets, rows, strict=True))
-        return self._relevance[clause]
+        return self.pool.relevance[clause]
 
     def clause_of(self, candidate: Candidate) -> Clause:
         if candidate.finds:
@@ -45,11 +45,7 @@ class Scene:
     def homes(self) -> dict[Target, Clause]:
         """For each field, the clause that is most about it."""
         clauses = self.message.clauses
-        return {t: max(clauses, key=lambda clause: self.relevance(clause)[t].score) for t in self.targets}
-
-    @functools.cached_property
-    def question_stems(self) -> set[str]:
-        return set(stems(self.situation.assistant[-300:]))
+        return {t: max(clauses, key=lambda clause: self.relevance(clause)[t].score) for t in self.heard}
 
 
 def value_chance(candidate: Candidate, heard: Heard) -> float:

@@ -5,22 +5,22 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import pairwise
 
-from confiqure.playbook.values import UNSET
 from confiqure.reader.answers import FILLER, QUOTED, only_filler
 from confiqure.reader.candidates import Candidate, candidates_for
 from confiqure.reader.contacts import emails_in, urls_in
-from confiqure.reader.features import describe, of_message, shows_value
+from confiqure.reader.features import describe, of_message
 from confiqure.reader.finders import is_free_text, values_in
 from confiqure.reader.hearing import listen
 from confiqure.reader.message import Message
 from confiqure.reader.numbers import amounts_in
-from confiqure.reader.ranker import Ranker
+from confiqure.reader.ranker import Features, Forest, Ranker
 from confiqure.reader.reading import Reading, Situation
-from confiqure.reader.relevance import likeliest
-from confiqure.reader.scene import Features, Scene, believed, logit
+from confiqure.reader.scene import Scene, believed, logit
+from confiqure.reader.shortlisting import pool_of, shortlist, shows_value
 from confiqure.reader.speech import (
+    NEGATIONS,
     RETRACTIONS,
     asks_for_facts,
     forbids_a_change,
@@ -31,7 +31,6 @@ from confiqure.reader.speech import (
 )
 from confiqure.reader.targets import Target
 
-SHORTLIST = 8
 MAX_CANDIDATES = 16
 SURE_TEXT = 0.985
 """No parser checks free text, and on unfamiliar classes it gives most of the wrong writes."""
@@ -54,24 +53,14 @@ class Choice:
     unsure: list[tuple[Candidate, float]]
 
 
-def weigh(message: Message, targets: list[Target], situation: Situation) -> Weighed:
-    others = [target for target in targets if not target.asked and not target.field.secret]
-    ranked = (
-        [others[index] for index in likeliest(message, [target.field for target in others])] if others else []
-    )
-    able = (
-        t
-        for place, t in enumerate(ranked[: 4 * SHORTLIST])
-        if place < 2 or _could_change(t, message, situation)
-    )
-    asked = [target for target in targets if target.asked]
-    recalled = list(islice((t for t in ranked[: 8 * SHORTLIST] if _is_recalled(t, message, situation)), 2))
-    size = min(SHORTLIST, 3 + len(message.clauses) + max(len(asked), len(message.words) // 8, 1))
-    shortlist = list(dict.fromkeys([*islice(chain(asked, able), size), *recalled]))
-    heard = dict(zip(shortlist, listen(message.encoded, situation.assistant, shortlist), strict=True))
-    scene = Scene(message, situation, targets, shortlist, heard)
+def weigh(message: Message, targets: list[Target], situation: Situation, fields: Forest) -> Weighed:
+    pool = pool_of(message, targets, situation)
+    priors = pool.chances(fields)
+    listed = shortlist(priors)
+    heard = dict(zip(listed, listen(message.encoded, situation.assistant, listed), strict=True))
+    scene = Scene(message, situation, targets, pool, priors, heard)
     proposed = [
-        c for target in shortlist for c in candidates_for(target, message.text, situation, heard[target])
+        c for target in listed for c in candidates_for(target, message.text, situation, heard[target])
     ]
     pairs = [
         (c, b)
@@ -80,25 +69,6 @@ def weigh(message: Message, targets: list[Target], situation: Situation) -> Weig
     ]
     pairs = sorted((p for p in pairs if not _is_ruled_out(p[0], scene)), key=lambda p: -p[1])[:MAX_CANDIDATES]
     return Weighed(scene, [candidate for candidate, _ in pairs], describe(pairs, scene))
-
-
-def _is_recalled(target: Target, message: Message, situation: Situation) -> bool:
-    """A correction or a removal need not name its field: the old value was read back, or is repeated."""
-    if target.stored in (UNSET, None) or target.field.kind == "bool":
-        return False
-    in_message = is_free_text(target.field.item or target.field) and shows_value(
-        target, message.text, situation
-    )
-    return in_message or shows_value(target, situation.assistant[-300:], situation)
-
-
-def _could_change(target: Target, message: Message, situation: Situation) -> bool:
-    """A field that is not asked for, with no value of its type in the message, need not cost a pass."""
-    field = target.field.item or target.field
-    if field.kind in ("bool", "choice") or is_free_text(field) or target.held:
-        return True
-    clearable = target.value is not None and (field.nullable or field.format in ("time", "date"))
-    return clearable or bool(values_in(field, message.text, situation))
 
 
 def choose(weighed: Weighed, chances: list[float], threshold: float) -> Choice:
@@ -117,6 +87,8 @@ def choose(weighed: Weighed, chances: list[float], threshold: float) -> Choice:
 def _needs_a_tap(candidate: Candidate, choice: Choice, scene: Scene) -> bool:
     """Whatever the ranker thinks, these are never written unasked."""
     target, finds = candidate.target, candidate.finds
+    if _is_one_of_two(candidate, scene):
+        return True
     if not finds:
         return False
     two_ways = (
@@ -128,6 +100,25 @@ def _needs_a_tap(candidate: Candidate, choice: Choice, scene: Scene) -> bool:
     taken = any(other.finds == candidate.finds for other, _ in choice.sure)
     shared = {"both", "each", "all"} & {word.text for word in scene.message.words}
     return two_ways or stray or (taken and not shared) or _swallows_another(candidate, scene)
+
+
+def _is_one_of_two(candidate: Candidate, scene: Scene) -> bool:
+    """As in "10 or 12" and "turn on email or sms". For a list, and after a "no", it means both."""
+    field, text, clause = candidate.target.field, scene.message.text, scene.clause_of(candidate)
+    said = {word.text for word in clause.words}
+    if "or" not in said or field.item:
+        return False
+    if field.kind == "bool":
+        switches = [
+            t for t, near in scene.relevance(clause).items() if t.field.kind == "bool" and near.title >= 1
+        ]
+        return len(switches) > 1 and not said & NEGATIONS
+    pairs = pairwise(found for found in values_in(field, text, scene.situation) if found.doubt < 0.3)
+    return any(
+        re.fullmatch(r",? or (?:maybe |an? |the )?", text[first.end : second.start], re.I)
+        and any(found.overlaps(first) or found.overlaps(second) for found in candidate.finds)
+        for first, second in pairs
+    )
 
 
 def _swallows_another(candidate: Candidate, scene: Scene) -> bool:
@@ -180,7 +171,7 @@ def of_turn(weighed: Weighed, choice: Choice) -> Features:
     scene, written = weighed.scene, [candidate for candidate, _ in choice.sure]
     message, targets = scene.message, {candidate.target for candidate in written}
     used = [found for candidate in written for found in candidate.finds]
-    known = scene.question_stems.union(*(t.naming.title | t.naming.about for t in targets))
+    known = scene.pool.question_stems.union(*(t.naming.title | t.naming.about for t in targets))
     loose = [
         w
         for w in message.words
@@ -193,11 +184,14 @@ def of_turn(weighed: Weighed, choice: Choice) -> Features:
     ]
     busy = {scene.clause_of(candidate) for candidate in written}
     idle = [target for target in scene.targets if target not in targets]
+    idle_heard = [scene.heard[target] for target in idle if target in scene.heard]
     return of_message(scene) | {
         "writes": len(written),
         "all_right": logit(math.prod(chance for _, chance in choice.sure)),
         "none_missed": logit(math.prod(1 - chance for _, chance in choice.unsure)),
-        "idle_changed": logit(max((1 - scene.heard[target].actions["none"] for target in idle), default=0)),
+        "idle_changed": logit(max((1 - heard.actions["none"] for heard in idle_heard), default=0)),
+        "idle_prior": logit(max((scene.priors[target] for target in idle), default=0)),
+        "unheard": logit(sum(scene.priors[target] for target in idle if target not in scene.heard)),
         "idle_named": max((scene.relevance(message.whole)[target].title for target in idle), default=0),
         "idle_asked": sum(target.asked for target in idle),
         "unread": sum(word.stem not in known for word in loose),
