@@ -26,6 +26,7 @@ from confiqure.records.stored import Stored
 from confiqure.rules.decide import BY_HOST, Route
 from confiqure.rules.gaps import missing
 from confiqure.rules.scalars import Invalid
+from confiqure.rules.shapes import checked_key
 from confiqure.rules.writes import Write
 from confiqure.store import tables
 
@@ -125,9 +126,13 @@ async def ask(step: Step, action: Action) -> None:
 
 async def start_item(step: Step, item: Place, values: dict[str, Any], route: Route) -> None:
     """Add an object to a list or dict, and go on to ask for the rest of it."""
-    if "." in str(item.steps[-1]):
-        step.state.lead = ".".join(map(str, item.steps[:-1]))
-        return step.reject([Rejection(step.state.lead, say("A name here cannot have a dot in it."))])
+    *holder, key = item.steps
+    try:
+        if isinstance(key, str) and item.field.parent and "." in checked_key(item.field.parent, key):
+            raise Invalid(say("A name here cannot have a dot in it."))
+    except Invalid as error:
+        step.state.lead = ".".join(map(str, holder))
+        return step.reject([Rejection(step.state.lead, str(error))])
     await editing.change(step, [Write(item.path, values)], route)
     if isinstance(value_at(step.values, item.steps), dict):
         inside = [p.path for p in editing.unanswered(step) if within(p.path, item.path)]

@@ -6,24 +6,21 @@ import asyncio
 import re
 from typing import Any
 
-from confiqure.chat import editing, names, phrasebook
+from confiqure.chat import editing, other_records, phrasebook
 from confiqure.chat.actions import Action, perform, start_item
+from confiqure.chat.new_items import read_entry, read_item
 from confiqure.chat.other_items import index_of, name_field
 from confiqure.chat.phrasebook import REMOVE_BY_NAME, REMOVE_ITEM, said, trimmed
 from confiqure.chat.screening import is_question, may_be_no_answer
 from confiqure.chat.step import Step
 from confiqure.phrases import say
 from confiqure.playbook.fields import Field
-from confiqure.playbook.values import Place, effective, value_at, with_value, within
-from confiqure.reader.plain import read_plainly
-from confiqure.reader.reading import Situation
+from confiqure.playbook.values import Place, effective, value_at, within
+from confiqure.reader.reading import Reading
 from confiqure.reader.speech import is_thanks, yes_or_no
 from confiqure.reader.targets import mentioned_in, named_by, naming, targets_of
 from confiqure.reader.words import stems
 from confiqure.rules.writes import Write
-
-PIECES = re.compile(r"[,;:] | (?:with|and)(?: the| an?)? ")
-MAX_PIECES, MAX_KEY_WORDS = 8, 3
 
 
 async def obey(step: Step, text: str, with_model: bool) -> bool:
@@ -35,13 +32,15 @@ async def obey(step: Step, text: str, with_model: bool) -> bool:
         nouns = (field.title, field.item.schema.get("title", field.title))
         holder = Place(tuple(field.path.split(".")), field)
         if (details := _details(step, plain, field.item, nouns)) is not None:
-            return await _add(step, holder, field.item, details, with_model)
+            elsewhere = await _is_for_another_record(step, text, field.path, with_model)
+            return elsewhere or await _add(step, holder, field.item, details, with_model)
         with_noun = said(REMOVE_ITEM, plain, nouns)
         name = with_noun or said(REMOVE_BY_NAME, plain)
         if field.kind != "list" or not name or (not with_noun and _means_a_field_too(step, name)):
             continue
         items = effective(field, value_at(step.values, field.path)) or []
-        index = index_of(name, len(items)) if with_noun else None
+        is_a_count = name.isdigit() and not plain.endswith(name)  # as in "remove 2 contacts"
+        index = index_of(name, len(items)) if with_noun and not is_a_count else None
         found = _by_name(field.item, items, name) or ([] if index is None else [index])
         doomed += [f"{field.path}.{index}" for index in found]
     if len(doomed) == 1:
@@ -81,7 +80,7 @@ async def _names_an_entry(step: Step, text: str, with_model: bool) -> bool:
     if yes_or_no(text) is False:
         await perform(step, Action(action="skip"))
         return True
-    if is_question(text) or is_thanks(text) or may_be_no_answer(step, text):
+    if said(REMOVE_BY_NAME, plain) or is_question(text) or is_thanks(text) or may_be_no_answer(step, text):
         return False
     if any(not within(t.path, holder.path) for t in mentioned_in(plain, targets_of(step.situation()))):
         return False
@@ -91,65 +90,37 @@ async def _names_an_entry(step: Step, text: str, with_model: bool) -> bool:
 async def _add(step: Step, holder: Place, field: Field, details: str, with_model: bool) -> bool:
     """What cannot be read is left to the model, or else asked for."""
     held = effective(holder.field, value_at(step.values, holder.steps)) or []
-    key: str | int = len(held) - (value_at(step.values, (*holder.steps, len(held) - 1)) == {})
+    key: str | int
     if holder.field.kind == "dict":
-        key, details = _entry(step, details)
-        key = next((known for known in held if known.casefold() == key.casefold()), key)
-    if key == "" or (isinstance(key, int) and not details):
-        if details and with_model:
-            step.consult_model = True
-        else:
-            await perform(step, Action(action="ask", path=holder.path))
-        return True
+        key, values, whole = await asyncio.to_thread(read_entry, details, holder, field, step.situation())
+        key = next((known for known in held if known.casefold() == str(key).casefold()), key)
+    else:
+        key = len(held) - (value_at(step.values, (*holder.steps, len(held) - 1)) == {})
+        values, whole = await asyncio.to_thread(read_item, details, holder, field, step.situation())
     item = holder.child(key, field)
-    values, whole = await asyncio.to_thread(_read_into, step, holder, item, details)
     if with_model and not whole:
         step.consult_model = True
-    else:
+        return True
+    if not whole:
+        step.tell(say("I did not catch all of that."))
+    if isinstance(key, str) and key in held:
+        step.tell(say("{name} already exists.", name=key))
+        editing.suggest(step, [Write(item.path, values)] if values else [], say("Shall I change it?"))
+    elif values or (key and isinstance(key, str)):
         await start_item(step, item, values, "reader")
-        if not whole:
-            step.tell(say("I did not catch all of that."))
+    else:
+        await perform(step, Action(action="ask", path=holder.path))
     return True
 
 
-def _entry(step: Step, details: str) -> tuple[str, str]:
-    """A dict's key and the rest, as in "us with price 9", "us: 9" or "us price 9". Empty if unclear."""
-    first, *rest = PIECES.split(details, 1)
-    words, titles = first.split(), names.titles(step.playbook.root)
-    size = next((n for n, word in enumerate(words) if titles.intersection(stems(word))), len(words))
-    key = " ".join(words[:size]).strip("\"'“”")
-    plain = re.fullmatch(r"[\w .&/-]+", key) and size <= MAX_KEY_WORDS and not re.search(r" \d", key)
-    if not plain or (size > 1 and len(stems(key)) < size):
-        return "", details
-    return key, ", ".join(filter(None, [" ".join(words[size:]), *rest]))
-
-
-def _read_into(step: Step, holder: Place, item: Place, details: str) -> tuple[dict[str, Any], bool]:
-    """The new item's values, and whether those are all that was said."""
-    key = item.steps[-1]
-    alone = holder.child(0 if isinstance(key, int) else key, item.field)
-    empty = with_value(step.values, holder.steps, [{}] if isinstance(key, int) else {key: {}})
-    now = step.situation()
-    fields = [f"{alone.path}.{name}" for name in item.field.children]
-    named = name_field(item.field) if isinstance(key, int) else None
-    first = [f"{alone.path}.{named.name}"] if named else fields[:1]
-    pieces = PIECES.split(details) if details else []
-    values: dict[str, Any] = {}
-    whole = len(pieces) <= MAX_PIECES
-    for number, piece in enumerate(pieces[:MAX_PIECES]):
-        writes: dict[str, Any] = {}
-        for asked in [fields, first][: 1 if number else 2]:  # only the first piece can be a bare name
-            situation = Situation(now.root, empty, now.today, asked, "", now.locale, now.timezone)
-            targets = [target for target in targets_of(situation) if within(target.path, alone.path)]
-            reading = read_plainly(piece, targets, situation)
-            writes = writes or (reading.writes if reading and reading.settled else {})
-        whole &= bool(writes)
-        for path, value in writes.items():
-            steps = tuple(path.removeprefix(f"{alone.path}.").split("."))
-            if value_at(values, steps):
-                return values, False  # it is about a second item
-            values = with_value(values, steps, value)
-    return values, whole
+async def _is_for_another_record(step: Step, text: str, path: str, with_model: bool) -> bool:
+    """As in "add a contact for Bolt". Then the model reads it, or the chat asks."""
+    others = await other_records.named(step, text, Reading(mentioned=[path]))
+    if others and with_model:
+        step.consult_model = True
+    elif others:
+        other_records.ask_which(step, others)
+    return bool(others)
 
 
 def _by_name(item: Field, items: list[Any], name: str) -> list[int]:

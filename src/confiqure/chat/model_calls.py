@@ -24,7 +24,7 @@ from confiqure.errors import BadInput, NotFound, Rejected
 from confiqure.phrases import say
 from confiqure.playbook.catalog import BUILT_IN_TOOLS
 from confiqure.playbook.display import clipped
-from confiqure.playbook.values import effective, value_at, within
+from confiqure.playbook.values import UNSET, effective, value_at, within
 from confiqure.reader.read import shortlist
 from confiqure.rules.writes import Write
 from confiqure.store.database import new_id
@@ -161,17 +161,28 @@ async def _update(step: Step, arguments: Json) -> Result:
 
 
 async def _back_to_half_added(step: Step, writes: list[Write]) -> bool:
-    """A model that corrects a new record may say `new_record` again. It repeats the name, or only the fix."""
-    given = {str(write.value).casefold() for write in writes}
-    for made_at, key, refused in step.state.half_added:
+    """A model that corrects a new record may say `new_record` again.
+
+    It then repeats the name or gives only the fix, and contradicts nothing that the record holds.
+    """
+    fitting = []
+    for entry in step.state.half_added:
+        made_at, key, refused = entry
         with suppress(NotFound):
             record = await step.fetch(step.state.end, key)
-            same = record.label.casefold() in given or (writes and all(w.path in refused for w in writes))
-            if same and made_at < step.state.steps:
-                if key != step.record.key:
-                    await browsing.enter(step, record)
-                return True
-    return False
+            held = [(w, old) for w in writes if (old := value_at(record.values, w.path)) is not UNSET]
+            agrees = all(str(write.value).casefold() == str(old).casefold() for write, old in held)
+            named = any(str(old) == record.label for _, old in held)
+            only_a_fix = bool(writes) and all(write.path in refused for write in writes)
+            if made_at < step.state.steps and agrees and (named or only_a_fix):
+                fitting.append((entry, record))
+    if len(fitting) != 1:
+        return False
+    ((entry, record),) = fitting
+    step.state.half_added.remove(entry)
+    if record.key != step.record.key:
+        await browsing.enter(step, record)
+    return True
 
 
 async def _find(step: Step, arguments: Json) -> Result:

@@ -18,9 +18,10 @@ from confiqure.reader.words import STOP_WORDS, fold, name_words, stem, stems, vo
 MAX_TEXT = 4 * MAX_WEIGHED
 SEVERAL_CLAUSES = re.compile(r"[,;]\s|\s(?:and|but|as|like)\s", re.I)
 POINTED_AT = re.compile(
-    r"\b(?:(?:for|for the|from|of|with|at|add|called|named) ([A-Z]\w+)|for (\w+)[.!]*$"
+    r"\b(?:(?:for|for the|from|of|on|with|at|add|called|named) ([A-Z]\w+)|for (\w+)[.!]*$"
     r"|(?:for|on|of) (all|every|each|both))\b"
 )
+EXCLUDING = re.compile(r"\b(?:except|instead|apart|aside|unlike|than|not (?:for|of))\b", re.I)
 OWNER = re.compile(r"\b(\w\w+)['’]s\b")
 SETTING = r"(?i:(?:(?:please|now|also|actually|ok|and),? )*(?:(?:set|change|update|make|switch|put) )?)"
 DETERMINERS = vocabulary("the this that it its me us them their my our your his her a an")
@@ -30,7 +31,8 @@ NO_NAMES = STOP_WORDS | vocabulary(
     work best actual real updated contact set change update make switch put use move turn add remove clear
     enable disable activate deactivate reactivate upgrade downgrade raise lower increase decrease reduce bump
     cut drop extend shorten send keep fix edit rename reset actually also ok okay yes yeah yep no nope nah not
-    sorry oops wait hmm thanks thx pls plz hi hey oh dont cant wont isnt lets thats whats thru"""
+    sorry oops wait hmm thanks thx pls plz hi hey oh dont cant wont isnt lets thats whats thru
+    fyi btw"""
 )
 
 
@@ -99,7 +101,7 @@ def addressed(step: Step, text: str, name: str, whole: bool) -> str | None:
     pattern = rf"(?:(?i:the) )?({spelt(name)})"
     if opening := re.match(rf"(?i:edit |open )?{pattern} ?[:,] ", text):
         return text[opening.end() :]
-    if SEVERAL_CLAUSES.search(re.sub(pattern, "", text)):
+    if SEVERAL_CLAUSES.search(re.sub(pattern, "", text)) or EXCLUDING.search(text):
         return None
     if (owning := re.search(rf"{pattern}['’]s (?=(\w+))", text)) and _is_a_title(step, owning[2]):
         return text[: owning.start()] + text[owning.end() :]
@@ -139,6 +141,7 @@ def _subjects_of(step: Step, said: list[str], any_case: bool) -> Iterator[str]:
             continue
         qualifies = _is_a_title(step, after)
         is_verb = after in DETERMINERS or not after or (index > 0 and fold(said[index - 1]) in DOERS)
+        is_verb |= word.endswith("ing")
         capital = word[0].isupper() and (index > 0 or qualifies or after in ("is", "has", "should"))
         odd = (opening or qualifies) and (capital or (len(word) > 3 and is_rare(word) and not is_verb))
         if odd or (any_case and qualifies):

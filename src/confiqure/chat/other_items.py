@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 from typing import Any
 
@@ -19,11 +19,9 @@ from confiqure.reader.reading import Reading
 from confiqure.reader.targets import naming
 from confiqure.reader.words import stems
 
-ADDING = re.compile(
-    r"\b(?:add|create|another|additional|one more|a new|"
-    r"as well|too|also(?! (?:set|change|update|make|turn)))\b",
-    re.I,
-)
+ADDING = re.compile(r"\b(?:add|create|another|additional|one more|a new)\b", re.I)
+BESIDES = re.compile(r"\b(?:as well|too|also)\b", re.I)
+CHANGING = re.compile(r"\b(?:set|change|update|make|turn|rename|fix|correct|now|actually|should)\b", re.I)
 BY_PLACE = re.compile(
     rf"\b(?:({'|'.join(PLACES)}|\d\d?(?:st|nd|rd|th)) (\w+)|(\w+) #?(\d\d?)(?=['’]s|:| \w))", re.I
 )
@@ -76,7 +74,7 @@ async def placed(step: Step, text: str, reading: Reading) -> Reading:
     named = {item.path: (item, name) for item, name in _named(step, text, reading)}
     if len({name for _, name in named.values()}) == 1:  # of two Bobs, the one being asked about
         named = {path: both for path, both in named.items() if _is_asked(step, both[0])} or named
-    if len(named) == 1 and not ADDING.search(text):
+    if len(named) == 1 and not _adding_words(text):
         ((item, name),) = named.values()
         whole = name in names.forms(label(item, value_at(step.values, item.steps)))[:1]
         if (rest := names.addressed(step, text, name, whole or " " in name)) is not None:
@@ -96,6 +94,10 @@ async def placed(step: Step, text: str, reading: Reading) -> Reading:
     return reading
 
 
+def _adding_words(text: str) -> list[str]:
+    return ADDING.findall(text) + ([] if CHANGING.search(text) else BESIDES.findall(text))
+
+
 def _paths(reading: Reading) -> list[str]:
     return [*reading.writes, *reading.suggested, *reading.ambiguous, *reading.invalid]
 
@@ -110,7 +112,7 @@ def _named(step: Step, text: str, reading: Reading) -> Iterator[tuple[Place, str
             everyday = not stems(name) or (name != forms[0] and " " not in name)
             if name and (not everyday or names.is_used_as_a_name(step, name, text)):
                 found.append((item, name))
-        for words, place in _by_place(field, text) if isinstance(held, list) else ():
+        for words, place in by_place(naming(field).title, text) if isinstance(held, list) else ():
             if (index := index_of(place, len(held))) is not None:
                 yield holder.child(index, field), words.casefold()
     longer = " | ".join(name for _, name in found if " " in name)
@@ -191,10 +193,12 @@ def _is_a_new_one(step: Step, text: str, reading: Reading, item: Place) -> bool:
         empty = not value_at(step.values, place.steps)
         return bool(place.field.item) or place.path in step.state.asked or (empty and is_named(place.field))
 
-    if any(_is_free(step, word.casefold(), text, reading) for word in ADDING.findall(text)):
+    if any(_is_free(step, word.casefold(), text, reading) for word in _adding_words(text)):
         return not all(map(fills_in, given))
     key = name_field(item.field) if isinstance(item.steps[-1], int) else None
-    if key is None or not label(item, held) or is_named(key) or all(p.field is key for p in given):
+    if key is None or not label(item, held) or all(place.field is key for place in given):
+        return False
+    if is_named(key) and CHANGING.search(text):
         return False
     read_as = (reading.suggested | reading.writes).get(f"{item.path}.{key.name}", held[key.name])
     others = [read_as, *_members(step, key, text)]
@@ -206,13 +210,13 @@ def _has_a_stranger(step: Step, text: str, reading: Reading, item: Place, name: 
     if asked and not own:
         return False
     found = names.subjects(step, text, any_case=not asked) | (set() if asked else names.pointed_at(text))
-    if any(words.casefold() != name for words, _ in _by_place(item.field, text)):
+    if any(words.casefold() != name for words, _ in by_place(naming(item.field).title, text)):
         return True
     return names.any_unexplained(step, found, f"{own} {name} {step.record.label}", text, reading)
 
 
-def _by_place(item: Field, text: str) -> Iterator[tuple[str, str]]:
+def by_place(nouns: Set[str], text: str) -> Iterator[tuple[str, str]]:
     """Such as "second contact" and "contact 2", each with the word for its place."""
     for found in BY_PLACE.finditer(text):
-        if naming(item).title.intersection(stems(found[2] or found[3])):
+        if not nouns.isdisjoint(stems(found[2] or found[3])):
             yield found[0], found[1] or found[4]

@@ -12,7 +12,7 @@ from confiqure.chat.step import Step, button
 from confiqure.phrases import say
 from confiqure.reader.read import read
 from confiqure.reader.reading import Reading
-from confiqure.reader.words import STOP_WORDS
+from confiqure.reader.words import STOP_WORDS, stems
 from confiqure.records.stored import starting_with
 from confiqure.store.database import Row
 
@@ -92,6 +92,10 @@ def has_a_stranger(step: Step, text: str, reading: Reading) -> bool:
     if not step.playbook.multi or record.state == "new" or not reading.writes:
         return False
     if record.state == "live":
+        nouns = set(stems(step.playbook.title))
+        places = [words for words, _ in other_items.by_place(nouns, text[:MAX_TEXT])]
+        if not all(names.is_accounted_for(step, words.casefold(), text, reading) for words in places):
+            return True
         found = names.subjects(step, text) | names.pointed_at(text)
     elif record.label != step.playbook.title and not reading.writes.keys() & set(step.state.asked):
         found = names.subjects(step, text)

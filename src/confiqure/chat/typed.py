@@ -84,6 +84,13 @@ async def _after_masking(step: Step, text: str) -> None:
     if step.current and step.current.kind == "secret":
         step.stay()
     elif len(meant) == 1 and step.may_write:
+        others = await other_records.named(
+            step, text.removesuffix(HIDDEN), Reading(mentioned=[meant[0].path])
+        )
+        if others:
+            return other_records.ask_which(step, others)
+        if step.playbook.multi and step.record.state == "live":
+            step.tell(say("This is for {title}.", title=step.record.label))
         await perform(step, Action(action="ask", path=meant[0].path))
     else:
         step.stay()

@@ -47,7 +47,7 @@ def shaped(field: Field, value: Any, seal: Seal, held: Any = UNSET) -> Any:
     if field.item and field.kind == "dict" and isinstance(value, dict):
         check_size(field, len(value), "Properties")
         return {
-            _key(field, key): item
+            checked_key(field, key): item
             if _unchanged(held, key, item)
             else shaped(field.item, item, seal, value_at(held, (key,)))
             for key, item in value.items()
@@ -82,7 +82,7 @@ def _object(field: Field, value: dict[str, Any], seal: Seal, held: Any) -> dict[
     return dict(checked(field.members(tag), str(name)) for name in value)
 
 
-def _key(field: Field, key: Any) -> str:
+def checked_key(field: Field, key: Any) -> str:
     allowed = field.schema.get("propertyNames", {}).get("enum")
     if allowed and key not in map(str, allowed):
         raise Invalid(say("Its names should be among: {choices}.", choices=", ".join(map(str, allowed))))
