@@ -128,3 +128,20 @@ def test_the_form_gives_back_the_digits_that_it_was_given(widget):
         expect(editor).to_have_count(0)
     saved = widget.saved()["delivery"]
     assert {name: saved[name] for name in held} == held | {"cover": "2.376"}
+
+
+def test_the_form_does_not_act_on_an_item_that_has_moved(widget):
+    def contacts(*names):
+        return [{"name": name, "email": None} for name in names]
+
+    widget.with_delivery(more={"contacts": contacts("Ann", "Bob", "Cy", "Dee")})
+    widget.field("contacts.1.email").click()
+    widget.panel.get_by_role("button", name="Remove Contacts 1").click()
+    expect(widget.field("contacts.0.name")).to_contain_text("Bob")
+    expect(widget.panel.locator(".editor")).to_have_count(0)
+
+    widget.write("Delivery", {"contacts": contacts("Cy", "Dee")})
+    widget.panel.get_by_role("button", name="Remove Contacts 2").click()
+    expect(widget.log).to_contain_text("changed elsewhere")
+    expect(widget.field("contacts.0.name")).to_contain_text("Cy")
+    assert widget.saved()["delivery"]["contacts"] == contacts("Cy", "Dee")

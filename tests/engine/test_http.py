@@ -135,3 +135,9 @@ def test_tokens(site):
     )
     with pytest.raises(cq.BadInput, match="time zone"):
         app.token(**WHO, end="/prices", timezone="Mars/Olympus")
+
+
+async def test_json_without_its_content_type_is_told_so(site):
+    _, http = site
+    answer = http.post(f"{http.chat}/messages", content=json.dumps({"id": "m1", "text": "hi"}))
+    assert (answer.status_code, "Content-Type" in answer.json()["detail"]) == (422, True)

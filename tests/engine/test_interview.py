@@ -8,6 +8,7 @@ import pytest
 from pydantic import AwareDatetime, BaseModel, EmailStr, NaiveDatetime
 
 import confiqure as cq
+from confiqure.reader.reading import Reading
 from tests.engine.shop import ALERTS, WHO, Alerts, Prices, alerts_chat, edit
 from tests.support import both_databases, card_of, press
 
@@ -180,3 +181,16 @@ async def test_phrases_are_translated(make_app):
     app = await make_app([Alerts], translations={"de": german})
     assert (await app.chat(Alerts, **WHO, locale="de-AT")).opening.cards[0].text == "Wie lautet die E-Mail?"
     assert (await app.chat(Alerts, **WHO)).opening.cards[0].text == "What is the email?"
+
+
+async def test_a_sure_write_waits_in_the_suggestion_that_opens_its_gate(make_app, monkeypatch):
+    @cq.config
+    class Quiet(BaseModel):
+        enabled: bool = False
+        hours: Annotated[int, cq.Gate("enabled")] = 1
+
+    monkeypatch.setattr("confiqure.chat.typed.read", lambda *_: Reading({"hours": 7}, {"enabled": True}))
+    chat = await (await make_app([Quiet])).chat(Quiet, **WHO)
+    turn = await chat.say("hush for 7 hours")
+    assert turn.rejections == []
+    assert (await chat.answer(turn.cards[0].id, True)).changes == {"enabled": True, "hours": 7}

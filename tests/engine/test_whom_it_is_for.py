@@ -4,7 +4,7 @@ from datetime import time
 from typing import Annotated, Literal
 
 import pytest
-from pydantic import BaseModel, EmailStr
+from pydantic import BaseModel, EmailStr, SecretStr
 
 import confiqure as cq
 from confiqure.testing import Script, calls, says, updates
@@ -293,3 +293,50 @@ async def test_an_only_item_inside_one_of_several_is_out_of_reach(make_app):
     chat = await app.chat(Carriers, **WHO)
     assert not (await chat.say("price 3")).changes
     assert (await chat.say("set Van's price to 3")).changes == {"carriers.1.rates.0.price": 3}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "set plan to pro except for Acme Tools",
+        "set the plan to pro on Initech",
+        "set supplier 1 plan to pro",
+        "set the first supplier's plan to pro",
+    ],
+)
+async def test_a_record_that_is_excluded_or_only_numbered_is_not_guessed_at(suppliers, text):
+    chat, changed = await suppliers()
+    await tell(chat, "edit Bolt", text)
+    assert await changed() == []
+
+
+@cq.config(type="multi")
+class Store(BaseModel):
+    name: Annotated[str, cq.Identity()]
+    rival: str = ""
+    staff: int = 1
+    password: SecretStr | None = None
+    contacts: list[Contact] = []
+
+
+@pytest.mark.parametrize(
+    "text", ["add a contact for Bolt with email c@a.com", "Bolt's password is hunter2abc"]
+)
+async def test_an_item_or_a_secret_for_another_record_asks_which(make_app, text):
+    app = await make_app([Store])
+    for name in ("Acme", "Bolt"):
+        await app.update(Store, {"name": name}, **WHO)
+    turn = await tell(await app.chat(Store, **WHO), "edit Acme", text)
+    assert (turn.changes, turn.pending, turn.cards[0].options[0]["label"]) == ({}, {}, "Bolt")
+
+
+async def test_a_second_new_record_is_not_taken_for_a_correction_of_the_first(make_app):
+    def adds(**values):
+        writes = [{"path": path, "value": value} for path, value in values.items()]
+        return calls("update_config", new_record=True, writes=writes, reply="Done.")
+
+    app = await make_app(
+        [Store], model=Script(adds(name="Acme", staff="many"), adds(name="Bolt", rival="Acme"))
+    )
+    await (await app.chat(Store, **WHO)).say(UNCLEAR)
+    assert [record.value.name for record in await app.list(Store, **WHO)] == ["Acme", "Bolt"]

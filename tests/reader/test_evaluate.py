@@ -1,10 +1,12 @@
 import json
+from datetime import date
 
 import pytest
 from typer.testing import CliRunner
 
 from confiqure.cli.main import cli
-from confiqure.errors import BadInput
+from confiqure.errors import BadInput, DefinitionError
+from confiqure.reader.cases import load_cases
 from confiqure.testing import updates
 from tests.standin import StandIn
 from tests.support import serving
@@ -62,3 +64,10 @@ def test_it_scores_a_language_model_through_the_real_adapter(tmp_path, monkeypat
         output, rows = run(tmp_path, map(json.dumps, CASES), "--model", "openai-chat:stand-in")
     assert [row["writes"] for row in rows] == [{"seats": 12}, {"seats": 5}]
     assert output.splitlines()[-2].split()[:5] == ["all", "2", "50.0%", "50.0%", "50.0%"]
+
+
+def test_a_schema_that_is_none_is_named_with_its_keyword(tmp_path):
+    run(tmp_path, map(json.dumps, CASES))
+    (tmp_path / "schemas" / "team.json").write_text('{"properties": {"seats": {"minimum": "1"}}}')
+    with pytest.raises(DefinitionError, match=r"team\.json .* 'properties\.seats\.minimum'"):
+        load_cases(tmp_path, date(2027, 3, 15))

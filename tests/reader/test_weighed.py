@@ -122,3 +122,10 @@ def test_any_text_gives_a_reading(text, leaf, locale):
 def test_a_member_that_is_turned_down_or_asked_about_is_not_taken(text):
     reading = say(text, "plan")
     assert "pro" not in (reading.writes.get("plan"), reading.suggested.get("plan"))
+
+
+@pytest.mark.parametrize(
+    "text", ["turn on sms or reminders", "keep backups for 10 or 12 days", "put us on basic or pro"]
+)
+def test_one_of_two_alternatives_is_not_written(text):
+    assert say(text).writes == {}

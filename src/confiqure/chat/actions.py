@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from confiqure.chat import browsing, editing, interview, toolcalls, undoing
+from confiqure.chat import basis, browsing, editing, interview, toolcalls, undoing
 from confiqure.chat.catching_up import catch_up
 from confiqure.chat.questions import ask_which
 from confiqure.chat.step import Step, button
@@ -45,6 +45,7 @@ class Action(BaseModel):
     path: Short = ""
     value: JsonValue = None
     op: Literal["set", "add", "remove", "clear"] = "set"
+    seen: Short = ""
     key: Short | None = None
     keys: list[Short] = []
     revision: Count | None = None
@@ -57,6 +58,7 @@ class Action(BaseModel):
 async def perform(step: Step, action: Action) -> None:
     """A refusal is shown in the conversation. `NotFound` and `BadInput` are the caller's."""
     try:
+        basis.check_form(step, action.path, action.seen)
         own = toolcalls.tool_named(step, action.action)
         if own and own.spec.overrides_built_in_tool:
             given = action.model_dump(include=set(own.asked), exclude_defaults=True)

@@ -1,4 +1,4 @@
-"""What a card's values were worked out from, so that a late tap cannot erase a colleague's change."""
+"""What a card or the form was showing, so that a late tap cannot erase a colleague's change."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from typing import Any
 
 from confiqure.chat.state import OpenCard
 from confiqure.chat.step import Step
-from confiqure.errors import Rejected
-from confiqure.playbook.values import value_at
+from confiqure.errors import Rejected, Rejection
+from confiqure.phrases import say
+from confiqure.playbook.values import Place, Steps, value_at
 from confiqure.records.attempt import conflict_at
 
 
@@ -40,6 +41,23 @@ def follow_items(step: Step, was: Any) -> None:
     for card in step.cards_here():
         if card.item and card.item == of_item(step, card.path, was):
             card.item = of_item(step, card.path, step.values)
+
+
+def shown_with(place: Place) -> Steps:
+    """What an edit in the form relies on: the item that it is in, or the collection that it replaces."""
+    if place.steps and isinstance(place.steps[-1], int):
+        return place.steps
+    return place.item or (place.steps if place.field.item and not place.field.holds_objects else ())
+
+
+def of_form(step: Step, steps: Steps) -> str:
+    return _digest(value_at(step.values, steps)) if steps else ""
+
+
+def check_form(step: Step, path: str, seen: str) -> None:
+    if seen and (place := step.place(path)) and seen != of_form(step, shown_with(place)):
+        reason = say("This was changed elsewhere, so I did not save that.")
+        raise Rejected(rejections=[Rejection(place.path, reason, "conflict")])
 
 
 def _stored_at(step: Step, path: str) -> str:

@@ -36,9 +36,12 @@ async def obey(step: Step, text: str, with_model: bool) -> bool:
             return elsewhere or await _add(step, holder, field.item, details, with_model)
         with_noun = said(REMOVE_ITEM, plain, nouns)
         name = with_noun or said(REMOVE_BY_NAME, plain)
-        if field.kind != "list" or not name or (not with_noun and _means_a_field_too(step, name)):
+        if not name or (not with_noun and _means_a_field_too(step, name)):
             continue
         items = effective(field, value_at(step.values, field.path)) or []
+        if isinstance(items, dict):
+            doomed += [f"{field.path}.{key}" for key in items if key.casefold() == name.casefold()]
+            continue
         is_a_count = name.isdigit() and not plain.endswith(name)  # as in "remove 2 contacts"
         index = index_of(name, len(items)) if with_noun and not is_a_count else None
         found = _by_name(field.item, items, name) or ([] if index is None else [index])

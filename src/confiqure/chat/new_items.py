@@ -12,13 +12,13 @@ from confiqure.playbook.values import Place, with_value, within
 from confiqure.reader.answers import QUOTED, unquoted
 from confiqure.reader.plain import read_plainly
 from confiqure.reader.reading import Situation
-from confiqure.reader.targets import naming, targets_of
+from confiqure.reader.targets import targets_of
 from confiqure.reader.words import stems
 
 Json = dict[str, Any]
 
 BETWEEN = re.compile(r"([,;:] | (?:with|and)(?: the| an?)? )")
-NAMING = re.compile(r"(?:(?:the )?name(?::| is)|call it|it['’]?s(?: called)?) ", re.I)
+NAMING = re.compile(r"(?:(?:the )?(?:name|code|key)(?::| is)|call it|it['’]?s(?: called)?) ", re.I)
 MAX_PIECES, MAX_KEY_WORDS = 8, 5
 
 
@@ -70,14 +70,15 @@ def read_entry(text: str, holder: Place, field: Field, now: Situation) -> tuple[
             else text[quoted.end() :]
         )
         return unquoted(quoted[0]), *read_item(rest.strip(), holder, field, now)
-    titles = frozenset().union(*(naming(child).title for child in field.below()))
+    titles = {word for child in field.below() for word in stems(child.title)}
     before_fields = (m for m in re.finditer(r" (?=(\w+) )", text) if titles.intersection(stems(m[1])))
-    cuts = sorted(match.span() for match in (*BETWEEN.finditer(text), *before_fields))[:MAX_PIECES]
+    breaks = (m for m in BETWEEN.finditer(text) if not m[0].startswith(" and "))  # as in "Turks and Caicos"
+    cuts = sorted(match.span() for match in (*breaks, *before_fields))[:MAX_PIECES]
     for start, end in cuts:
         values, whole = read_item(text[end:], holder, field, now)
         if whole and _can_be_a_key(text[:start]):
-            return text[:start], values, True
-    is_all_key = all(text[start:end].startswith(" and ") for start, end in cuts) and _can_be_a_key(text)
+            return text[:start].removesuffix(" and"), values, True
+    is_all_key = not cuts and _can_be_a_key(text)
     return text if is_all_key else "", {}, is_all_key or not text
 
 

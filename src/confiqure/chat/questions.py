@@ -48,11 +48,11 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
         step.show("secret", text, remove + ways_out, place.path, secretKind=field.secret)
     elif field.holds_objects and field.kind == "list":
         add = button(say("Add one"), "ask", path=place.path)
+        text = say("Do you want to add to {title}?", title=_noun(place))
         if needed and field.required and not field.schema.get("minItems"):
             ways_out.insert(0, button(say("None"), "edit", path=place.path, op="clear"))
         elif needed:
-            ways_out.insert(0, button(say("Skip"), "skip"))
-        text = say("Do you want to add to {title}?", title=_noun(place))
+            text = say("I need at least one in {title}.", title=_noun(place))
         step.show("question", text, [add, *ways_out], place.path, {"yes_or_no": True})
     elif field.kind == "dict" and field.item and field.item.kind == "object":
         if needed and field.required and not field.schema.get("minProperties"):

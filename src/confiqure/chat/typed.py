@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+from dataclasses import replace
 
 from confiqure.chat import basis, editing, items, other_items, other_records
 from confiqure.chat.actions import Action, perform
@@ -21,6 +22,8 @@ from confiqure.playbook.fields import fields_of
 from confiqure.reader import speech
 from confiqure.reader.read import read, read_value, yes_or_no
 from confiqure.reader.reading import Reading
+from confiqure.records.attempt import Sealer
+from confiqure.rules.decide import decide
 from confiqure.rules.gaps import missing
 from confiqure.rules.masking import HIDDEN
 from confiqure.rules.writes import Write
@@ -155,6 +158,7 @@ async def _argument(step: Step, text: str) -> None:
 async def _act_on(step: Step, text: str, reading: Reading) -> None:
     """Sure writes go on, unsure ones become a suggestion, and failing that the chat asks."""
     asked = list(step.state.asked)
+    reading = _with_its_gate(step, reading)
     sure = {**reading.invalid, **reading.writes}
     if sure:
         outcome = await editing.change(step, _writes(sure), "reader")
@@ -179,6 +183,21 @@ async def _act_on(step: Step, text: str, reading: Reading) -> None:
     if not reading.settled:
         await _not_understood(step, text, [button(say(p.title), "ask", path=p.path) for p in named[:5]])
     step.stay()
+
+
+def _with_its_gate(step: Step, reading: Reading) -> Reading:
+    """A sure write waits in the suggestion, if that is what would open its gate."""
+
+    def blocked(values: dict[str, object]) -> set[str]:
+        decision = decide(step.playbook, step.values, _writes(values), "reader", Sealer(step.record))
+        return {write.path for write in decision.blocked}
+
+    if not (reading.writes and reading.suggested) or not (closed := blocked(reading.writes)):
+        return reading
+    waiting = closed - blocked(reading.writes | reading.suggested)
+    writes = {path: value for path, value in reading.writes.items() if path not in waiting}
+    suggested = reading.suggested | {path: reading.writes[path] for path in reading.writes if path in waiting}
+    return replace(reading, writes=writes, suggested=suggested)
 
 
 async def _not_understood(step: Step, text: str, buttons: list[dict[str, object]]) -> None:

@@ -128,7 +128,7 @@ def find_login(settings: Project, production: bool = False) -> Login | None:
 def logged_in(settings: Project, production: bool = False) -> Login:
     if found := find_login(settings, production):
         return found
-    to = f" to the workspace {settings.workspace}" if settings.workspace else ""
+    to = f" to {settings.workspace}, the workspace that confiqure.toml names" if settings.workspace else ""
     raise Unauthorized(
         f"You are not logged in{to}. Run `confiqure login {settings.server or 'URL'}`, "
         "or set CONFIQURE_URL and CONFIQURE_API_KEY."

@@ -63,9 +63,13 @@ def locate(root: Field, path: str, values: Any = None) -> Place:
         if field.item is not None and field.kind == "list" and re.fullmatch(r"[0-9]{1,6}", word):
             place = place.child(int(word), field.item)
         elif field.item is not None and field.kind == "dict" and word:
-            if not field.item.below():  # a key may hold dots, as in limits.example.com
-                word, words = ".".join([word, *words]), []
-            place = place.child(word, field.item)
+            # A key may hold dots, as in limits.example.com. Where fields follow it, only one that is there.
+            keys, held = around(".".join([word, *words]))[1:], value_at(values, place.steps)
+            fitting = [
+                key for key in keys if not field.item.below() or (isinstance(held, dict) and key in held)
+            ]
+            key = fitting[-1] if fitting else word
+            place, words = place.child(key, field.item), words[key.count(".") :]
         else:
             groups = [field.members(value_at(values, place.steps)), *field.variants.values()]
             child = next(filter(None, (named(group, word) for group in groups)), None)

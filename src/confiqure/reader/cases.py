@@ -12,12 +12,14 @@ from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
 
 from confiqure.errors import BadInput
 from confiqure.playbook.fields import Field, fields_of
 from confiqure.playbook.values import Place, UnknownPath, locate
 from confiqure.reader.reading import Json, Situation
 from confiqure.rules.scalars import Invalid
+from confiqure.rules.schemas import check_schema
 from confiqure.rules.writes import Write, written
 
 
@@ -81,12 +83,14 @@ def load_cases(folder: Path, today: date) -> list[Case]:
 
 
 def _root(path: Path) -> Field:
+    text = _text(path)
     try:
-        schema = json.loads(_text(path))
-    except json.JSONDecodeError as error:
+        schema = from_json(text, allow_inf_nan=False)
+    except ValueError as error:
         raise BadInput(f"{path} is not JSON: {error}.") from None
     if not isinstance(schema, dict) or "properties" not in schema:
         raise BadInput(f"{path} is not the JSON Schema of a class: it has no properties.")
+    check_schema(schema, str(path))
     return fields_of({"type": "object", **schema}, path.name)
 
 

@@ -109,9 +109,7 @@ def _is_one_of_two(candidate: Candidate, scene: Scene) -> bool:
     if "or" not in said or field.item:
         return False
     if field.kind == "bool":
-        switches = [
-            t for t, near in scene.relevance(clause).items() if t.field.kind == "bool" and near.title >= 1
-        ]
+        switches = [t for t, near in scene.relevance(clause).items() if t.field.kind == "bool" and near.title]
         return len(switches) > 1 and not said & NEGATIONS
     pairs = pairwise(found for found in values_in(field, text, scene.situation) if found.doubt < 0.3)
     return any(

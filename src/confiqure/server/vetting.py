@@ -18,6 +18,7 @@ from confiqure.playbook.catalog import Catalog
 from confiqure.playbook.display import in_words
 from confiqure.playbook.fields import Field, fields_of
 from confiqure.rules.scalars import Invalid, scalar, wanted
+from confiqure.rules.schemas import check_schema, not_a_schema
 
 MAX_ENDPOINTS, MAX_TOOLS, MAX_FIELDS, MAX_NAME, MAX_TIMEOUT = 500, 2000, 20_000, 200, 366 * 86400
 Member = str | int | float | bool
@@ -78,7 +79,7 @@ def vetted(manifest: Manifest) -> Catalog:
     count = 0
     for label, schema in _schemas(manifest):
         with _blamed_on(label):
-            jsonschema_rs.Draft202012Validator({"$ref": _META}, offline=True).validate(schema)
+            check_schema(schema, label)
             root = fields_of(schema, label)
             fields = [root, *root.walk()]
         if (count := count + len(fields)) > MAX_FIELDS:
@@ -90,7 +91,6 @@ def vetted(manifest: Manifest) -> Catalog:
         return Catalog(manifest)
 
 
-_META = "https://json-schema.org/draft/2020-12/schema"
 """jsonschema-rs has it built in."""
 
 
@@ -127,7 +127,6 @@ def _blamed_on(where: str) -> Iterator[None]:
             f"{where}: {'.'.join(map(str, ['x-cq', *first['loc']]))}: {first['msg']}."
         ) from None
     except jsonschema_rs.ValidationError as error:
-        at = ".".join(map(str, error.instance_path))
-        raise DefinitionError(f"{where} is not valid JSON Schema at {at!r}: {error.message[:200]}.") from None
+        raise not_a_schema(error, where) from None
     except Exception as error:
         raise DefinitionError(f"{where} has a schema that cannot be used ({type(error).__name__}).") from None

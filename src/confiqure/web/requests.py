@@ -84,6 +84,8 @@ def answer_errors(api: FastAPI) -> None:
 
     @api.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes) and error.body:
+            return problem(422, "Send the header Content-Type: application/json.", code="BadInput")
         # Never with the input, which may be a secret.
         faults = [f"{'.'.join(map(str, e['loc'][1:] or e['loc']))}: {e['msg']}" for e in error.errors()[:5]]
         return problem(422, "; ".join(faults), code="BadInput")

@@ -29,6 +29,7 @@ interface Row extends Field {
   text: string;
   state: "set" | "default" | "unset" | "missing" | "pending";
   locked: string | null;
+  seen: string;
   removable: boolean;
 }
 

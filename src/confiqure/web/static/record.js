@@ -15,11 +15,11 @@ let refusal = { id: "", reason: "" };
 /** @param {View} view @param {OpenRecord} record @param {Ask} ask @param {(focus?: string) => void} redraw */
 export function recordForm(view, record, ask, redraw) {
   /** @param {Row} row */
-  const idOf = (row) => `${view.end}/${record.key ?? ""}/${row.path}`;
+  const idOf = (row) => `${view.end}/${record.key ?? ""}/${row.path}/${row.seen}`;
 
   /** @param {Row} row @param {object} change */
   async function edit(row, change) {
-    const reason = await act("edit", { path: row.path, ...change }).then(
+    const reason = await act("edit", { path: row.path, seen: row.seen, ...change }).then(
       ({ rejections }) => rejections.map((rejection) => rejection.reason).join(" "),
       (error) => error.message,
     );
@@ -63,9 +63,9 @@ export function recordForm(view, record, ask, redraw) {
 
   /** @param {Row} row */
   function addItem(row) {
-    if (row.kind === "list") return ask("ask", { path: row.path });
+    if (row.kind === "list") return ask("ask", { path: row.path, seen: row.seen });
     const name = control({ ...row, title: t("Name"), kind: "text", item: undefined }, null);
-    openEditor(row, name, (key) => key && edit(row, { path: `${row.path}.${key}`, value: {} }));
+    openEditor(row, name, (value) => value && edit(row, { value }));
   }
 
   /** @param {Row} row */
@@ -95,7 +95,7 @@ export function recordForm(view, record, ask, redraw) {
     const save = (/** @type {unknown} */ value) =>
       edit(row, value === undefined ? { op: "clear" } : { value });
     const change = () => {
-      if (row.consent || row.secret) return ask("ask", { path: row.path });
+      if (row.consent || row.secret) return ask("ask", { path: row.path, seen: row.seen });
       toggles ? save(!row.value) : openEditor(row, control(row, row.value), save);
     };
     const node = button("field", change, label, toggles ? h("span.switch") : icon("edit"));
