@@ -40,6 +40,7 @@ async def measure(given: argparse.Namespace, blocks: dict[str, str], rows: list[
     if wanted("workload"):
         results = await workload.measure(given.cases, given.today, given.every)
         blocks |= {"contenders": report.contenders(results), "calls": report.per_call(results)}
+        blocks["profile"] = report.profile(results[workload.OURS])
         rows += report.workload_targets(results)
     if wanted("prompts"):
         rows += report.prompt_targets(await targets.prompts())

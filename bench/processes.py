@@ -5,7 +5,9 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +18,8 @@ import httpx
 import uvicorn
 
 ROOT = Path(__file__).parent.parent
-CPU_PATH = "/bench/cpu"
+CPU_PATH, THREADS_PATH = "/bench/cpu", "/bench/threads"
+THREADS = {"MainThread": "loop", "confiqure-read": "reads", "confiqure-write": "writes"}
 
 
 @dataclass
@@ -52,6 +55,18 @@ async def until_idle(clock: Callable[[], Awaitable[float]]) -> None:
             return
 
 
+async def cpu_by_thread(client: httpx.AsyncClient) -> Counter:
+    return Counter((await client.get(THREADS_PATH)).json())
+
+
+def _by_thread() -> Counter:
+    found = Counter()
+    for thread in threading.enumerate():
+        kind = next((kind for start, kind in THREADS.items() if thread.name.startswith(start)), "other")
+        found[kind] += time.clock_gettime(time.pthread_getcpuclockid(thread.ident))
+    return found
+
+
 @contextmanager
 def serving(module: str, **arguments: object) -> Iterator[Server]:
     """Serve what the module's `build(**arguments)` gives. Requests queue until it is up."""
@@ -70,10 +85,10 @@ def _serve(module: str, number: str, arguments: str) -> None:
     app = import_module(module).build(**json.loads(arguments))
 
     async def metered(scope, receive, send) -> None:
-        if scope.get("path") != CPU_PATH:
+        if not (meter := {CPU_PATH: time.process_time, THREADS_PATH: _by_thread}.get(scope.get("path"))):
             return await app(scope, receive, send)
         await send({"type": "http.response.start", "status": 200})
-        await send({"type": "http.response.body", "body": str(time.process_time()).encode()})
+        await send({"type": "http.response.body", "body": json.dumps(meter()).encode()})
 
     config = uvicorn.Config(metered, log_level="warning", timeout_keep_alive=600)
     uvicorn.Server(config).run([socket.socket(fileno=int(number))])

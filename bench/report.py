@@ -53,6 +53,18 @@ def per_call(results: dict[str, Counter]) -> str:
     )
 
 
+def profile(means: Counter) -> str:
+    parts = {
+        "other": "the local reader",
+        "loop": "the event loop: HTTP, the rules, and the streamed model calls",
+        "writes": "two commits: the message, then its turn",
+        "reads": "reads, with the polling for other processes' work",
+    }
+    return table(
+        ["our CPU, by thread", "per turn"], [[what, ms(means[name])] for name, what in parts.items()]
+    )
+
+
 def _target(measure: str, target: str, measured: str, met: bool) -> list[str]:
     return [measure, target, measured, "met" if met else "**missed**"]
 

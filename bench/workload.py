@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from bench.page import listening
-from bench.processes import cpu_seconds, serving
+from bench.processes import cpu_by_thread, cpu_seconds, serving
 from confiqure.playbook.values import effective, value_at
 from confiqure.reader.cases import Case, load_cases
 from confiqure.reader.scoring import comparable, judge
@@ -77,11 +77,12 @@ class Contender:
             return await play()
 
         await self.take_counts()
-        before = await cpu_seconds(self.client)
+        threads, before = await cpu_by_thread(self.client), await cpu_seconds(self.client)
         self.waits += await asyncio.gather(
             *(at((n + delay) / TURNS_A_SECOND, t) for n, t in enumerate(turns))
         )
         self.totals.update(await self.take_counts(), cpu=await cpu_seconds(self.client) - before)
+        self.totals.update(await cpu_by_thread(self.client) - threads)
 
     async def judge(self, case: Case) -> None:
         """By what was stored."""

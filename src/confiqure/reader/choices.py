@@ -39,7 +39,7 @@ def names_of(field: Field) -> list[tuple[Any, list[list[str]]]]:
     """Each member with its names, and each name as words."""
     coded = names_of_codes([str(member) for member in field.choices])
     return [
-        (member, [name_words(name) for name in names if name_words(name)])
+        (member, [list(name) for name in dict.fromkeys(tuple(name_words(n)) for n in names) if name])
         for member in field.choices
         for names in [
             [str(member), field.label(member), *field.member_aliases(member), *coded.get(member, [])]
@@ -47,21 +47,35 @@ def names_of(field: Field) -> list[tuple[Any, list[list[str]]]]:
     ]
 
 
-def members_in(field: Field, text: str, locale: str | None) -> list[Found]:
+@functools.lru_cache(maxsize=8192)
+def _owners(field: Field) -> Counter[str]:
+    """For each stem, how many members have it in a name."""
+    return Counter(s for _, names in names_of(field) for s in {stem(w) for name in names for w in name})
+
+
+@functools.lru_cache(maxsize=64)
+def _parts(text: str, locale: str | None) -> tuple[list[re.Match[str]], list[str], list[tuple[Found, str]]]:
     spans = list(WORD.finditer(text))
-    said = [fold(span[0]) for span in spans]
     numbers = [(found, f"{found.readings[0].normalize():f}") for found in amounts_in(text, locale)]
-    owners = Counter(s for _, names in names_of(field) for s in {stem(w) for name in names for w in name})
+    return spans, [fold(span[0]) for span in spans], numbers
+
+
+def members_in(field: Field, text: str, locale: str | None) -> list[Found]:
+    spans, said, numbers = _parts(text, locale)
+    initials, owners = {word[:1] for word in said}, _owners(field)
     best: dict[tuple[int, int], tuple[float, list[Any]]] = {}
     for member, names in names_of(field):
         places = [
             (spans[first].start(), spans[last].end(), doubt)
             for name in names
+            if not initials.isdisjoint(word[:1] for word in name)
             for first, last, doubt in _places(name, said, owners)
         ]
-        figure = ".".join(re.findall("[0-9]+", str(member)))
-        places += [(f.start, f.end, max(f.doubt, 0.2)) for f, number in numbers if number == figure]
-        places += [(*m.span(), -1) for m in re.finditer(rf"(?<!\w){re.escape(str(member))}(?![\w+#])", text)]
+        if numbers and (figure := ".".join(re.findall("[0-9]+", str(member)))):
+            places += [(f.start, f.end, max(f.doubt, 0.2)) for f, number in numbers if number == figure]
+        if str(member) in text:
+            exact = re.finditer(rf"(?<!\w){re.escape(str(member))}(?![\w+#])", text)
+            places += [(*match.span(), -1) for match in exact]
         for start, end, doubt in places:
             least, members = best.get((start, end), (2, []))
             if doubt < least or (doubt == least and member not in members):
@@ -74,7 +88,10 @@ def _places(name: list[str], said: list[str], owners: Counter[str]) -> Iterator[
     """The first and last word of each place where the name stands, with the doubt about it."""
     whole, stemmed = "".join(name), [stem(word) for word in name]
     telling = {s for word, s in zip(name, stemmed, strict=True) if owners[s] == 1 and word not in STOP_WORDS}
+    initials = {word[:1] for word in name}
     for first, word in enumerate(said):
+        if word[:1] not in initials:
+            continue
         if word[:1] == whole[:1]:
             for last in range(first, min(first + len(name) + 1, len(said))):
                 run = said[first : last + 1]
