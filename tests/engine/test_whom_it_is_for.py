@@ -301,6 +301,9 @@ async def test_an_only_item_inside_one_of_several_is_out_of_reach(make_app):
         "set plan to pro except for Acme Tools",
         "set the plan to pro on Initech",
         "set supplier 1 plan to pro",
+        "set the plan for initech to pro",
+        "set the other supplier's plan to pro",
+        "set Will's plan to pro",
         "set the first supplier's plan to pro",
     ],
 )

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from confiqure.chat.other_items import label
 from confiqure.chat.state import OpenCard
 from confiqure.chat.step import Step
 from confiqure.errors import Rejected, Rejection
 from confiqure.phrases import say
-from confiqure.playbook.values import Place, Steps, value_at
+from confiqure.playbook.values import Place, effective, value_at
 from confiqure.records.attempt import conflict_at
 
 
@@ -43,19 +46,35 @@ def follow_items(step: Step, was: Any) -> None:
             card.item = of_item(step, card.path, step.values)
 
 
-def shown_with(place: Place) -> Steps:
-    """What an edit in the form relies on: the item that it is in, or the collection that it replaces."""
-    if place.steps and isinstance(place.steps[-1], int):
-        return place.steps
-    return place.item or (place.steps if place.field.item and not place.field.holds_objects else ())
+class ShownForm:
+    """What an edit in the form relies on: which items it is inside, and any collection that it replaces."""
 
+    def __init__(self, full: Any) -> None:
+        self._full = full
+        self._names, self._identity = functools.cache(self._names_in), functools.cache(self._identity_of)
 
-def of_form(step: Step, steps: Steps) -> str:
-    return _digest(value_at(step.values, steps)) if steps else ""
+    def seen(self, place: Place) -> str:
+        whole = place.field.item is not None and not place.field.holds_objects
+        parts = [_digest(value_at(self._full, place.steps))] if whole else []
+        while place.field.parent:
+            parts += [self._identity(place)] if isinstance(place.steps[-1], int) else []
+            place = Place(place.steps[:-1], place.field.parent)
+        return _digest(parts) if parts else ""
+
+    def _identity_of(self, item: Place) -> str:
+        """Its name, so that edits to its other fields do not clash. Without one of its own, all of it."""
+        name = label(item, held := value_at(self._full, item.steps))
+        return _digest(
+            name if name and self._names(Place((*item.steps[:-1], 0), item.field))[name] == 1 else held
+        )
+
+    def _names_in(self, first: Place) -> Counter[str]:
+        return Counter(label(first, held) for held in value_at(self._full, first.steps[:-1]))
 
 
 def check_form(step: Step, path: str, seen: str) -> None:
-    if seen and (place := step.place(path)) and seen != of_form(step, shown_with(place)):
+    place = step.place(path) if seen else None
+    if place and seen != ShownForm(effective(step.playbook.root, step.values)).seen(place):
         reason = say("This was changed elsewhere, so I did not save that.")
         raise Rejected(rejections=[Rejection(place.path, reason, "conflict")])
 

@@ -58,11 +58,17 @@ def _lines(field: Field) -> list[str]:
         tags = [str(tag) for tag, members in union.variants.items() if members.get(field.name) is field]
         notes.append(f"if {union.tag.name}={'|'.join(tags)}")
     about = " ".join(filter(None, [field.description, *(f"({word})" for word in field.aliases)]))
-    own = f"{field.path.replace('*', 'N')}: {', '.join(notes)}" + (
-        f" # {clipped(about, 200)}" if about else ""
-    )
+    own = f"{_path(field)}: {', '.join(notes)}" + (f" # {clipped(about, 200)}" if about else "")
     inner = field.item.leaves() if field.item and field.item.kind == "object" else ()
     return [own, *(line for child in inner for line in _lines(child))]
+
+
+def _path(field: Field) -> str:
+    """With N for a list's index, and KEY for a dict's key."""
+    if field.parent is None:
+        return ""
+    name = field.name if field.name != "*" else "N" if field.parent.kind == "list" else "KEY"
+    return f"{_path(field.parent)}.{name}".removeprefix(".")
 
 
 def _default(field: Field) -> str:

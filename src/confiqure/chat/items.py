@@ -22,6 +22,10 @@ from confiqure.reader.targets import mentioned_in, named_by, naming, targets_of
 from confiqure.reader.words import stems
 from confiqure.rules.writes import Write
 
+NO_DETAILS = re.compile(
+    r"to (?:the|my|our) list|as well|too|later|now|again|tomorrow|first|next|here|me", re.I
+)
+
 
 async def obey(step: Step, text: str, with_model: bool) -> bool:
     """False if the text is no such command, or could mean anything but one item."""
@@ -36,7 +40,7 @@ async def obey(step: Step, text: str, with_model: bool) -> bool:
             return elsewhere or await _add(step, holder, field.item, details, with_model)
         with_noun = said(REMOVE_ITEM, plain, nouns)
         name = with_noun or said(REMOVE_BY_NAME, plain)
-        if not name or (not with_noun and _means_a_field_too(step, name)):
+        if not name or text.endswith("?") or (not with_noun and _means_a_field_too(step, name)):
             continue
         items = effective(field, value_at(step.values, field.path)) or []
         if isinstance(items, dict):
@@ -58,8 +62,10 @@ def _details(step: Step, plain: str, item: Field, nouns: tuple[str, ...]) -> str
     if details is None and (kind := said(phrasebook.ADD_ITEM_OF_A_KIND, plain, nouns)):
         name, _, kind = re.sub(r" as an? ", "\n", kind, count=1).rpartition("\n")
         details = f"{name}, {kind}".removeprefix(", ") if kind.casefold() in members else None
-    if not details:
-        return details
+    if not details or NO_DETAILS.fullmatch(details):
+        return details and ""
+    if item.parent and item.parent.kind == "dict" and plain.removesuffix(details).endswith(" with "):
+        return f", {details}"  # values, with no key before them
     introduced = re.search(r"[,:]| (?:named|called|as|to) ", plain) or details in members
     if item.parent and item.parent.kind == "list" and re.fullmatch("[a-z]+", details) and not introduced:
         return None  # "add contact info" names nobody
@@ -96,7 +102,8 @@ async def _add(step: Step, holder: Place, field: Field, details: str, with_model
     key: str | int
     if holder.field.kind == "dict":
         key, values, whole = await asyncio.to_thread(read_entry, details, holder, field, step.situation())
-        key = next((known for known in held if known.casefold() == str(key).casefold()), key)
+        spellings = [*held, *map(str, holder.field.schema.get("propertyNames", {}).get("enum", ()))]
+        key = next((known for known in spellings if known.casefold() == str(key).casefold()), key)
     else:
         key = len(held) - (value_at(step.values, (*holder.steps, len(held) - 1)) == {})
         values, whole = await asyncio.to_thread(read_item, details, holder, field, step.situation())

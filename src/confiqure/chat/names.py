@@ -22,7 +22,9 @@ POINTED_AT = re.compile(
     r"|(?:for|on|of) (all|every|each|both))\b"
 )
 EXCLUDING = re.compile(r"\b(?:except|instead|apart|aside|unlike|than|not (?:for|of))\b", re.I)
-OWNER = re.compile(r"\b(\w\w+)['’]s\b")
+OWNER = re.compile(r"\b(\w[\w.-]*\w)['’]s\b")
+MEANT = re.compile(r"\bfor (\w[\w.-]*) (?:to|is)\b|\b((?:new|other|next|previous) \w+|[Ww]ill)['’]s\b")
+HOST_NAME = re.compile(r"[a-z][\w-]*(?:\.[a-z][\w-]*)+", re.I)
 SETTING = r"(?i:(?:(?:please|now|also|actually|ok|and),? )*(?:(?:set|change|update|make|switch|put) )?)"
 DETERMINERS = vocabulary("the this that it its me us them their my our your his her a an")
 DOERS = vocabulary("i we you they to")
@@ -104,7 +106,8 @@ def addressed(step: Step, text: str, name: str, whole: bool) -> str | None:
     if SEVERAL_CLAUSES.search(re.sub(pattern, "", text)) or EXCLUDING.search(text):
         return None
     if (owning := re.search(rf"{pattern}['’]s (?=(\w+))", text)) and _is_a_title(step, owning[2]):
-        return text[: owning.start()] + text[owning.end() :]
+        longer = re.search(r" [A-Z]\w+ $", text[: owning.start()])  # as in "set New Globex's plan"
+        return None if longer else text[: owning.start()] + text[owning.end() :]
     given = re.search(rf" (?:for|of) {pattern}(?!['’]| [A-Z])", text)
     if given and (whole or given[1][0].isupper() or is_rare(name)):
         return text[: given.start()] + text[given.end() :]
@@ -126,7 +129,7 @@ def subjects(step: Step, text: str, any_case: bool = False) -> set[str]:
     With `any_case`, an everyday word in lower case counts too, if it stands before a field's name.
     """
     text = text[:MAX_TEXT].lower() if text.isupper() else text[:MAX_TEXT]
-    found = set(OWNER.findall(text))
+    found = {*OWNER.findall(text), *(m[1] or m[0] for m in MEANT.finditer(text))}
     for clause in re.split(r"[,;:.!?]\s|\s(?:and|but)\s", text):
         found.update(_subjects_of(step, clause.replace("’", "'").split(), any_case))
     own = _own_words(step.playbook.root)
@@ -137,6 +140,8 @@ def _subjects_of(step: Step, said: list[str], any_case: bool) -> Iterator[str]:
     opening = True
     for index, word in enumerate(said):
         after = said[index + 1].casefold() if index + 1 < len(said) else ""
+        if HOST_NAME.fullmatch(word) and _is_a_title(step, after):
+            yield word
         if not word.isalpha() or fold(word) in NO_NAMES:
             continue
         qualifies = _is_a_title(step, after)

@@ -29,7 +29,8 @@ def read_item(text: str, holder: Place, field: Field, now: Situation) -> tuple[J
     empty = with_value(now.values, holder.steps, [{}] if in_list else {"new": {}})
     fields = [f"{item.path}.{name}" for name in field.children]
     named = name_field(field) if in_list else None
-    first = [f"{item.path}.{named.name}"] if named else fields[:1]
+    needed = [named] if named else [child for child in field.children.values() if child.required]
+    first = [f"{item.path}.{needed[0].name}"] if len(needed) == 1 else fields
 
     def writes_of(piece: str, is_first: bool) -> Json:
         for asked in [fields, first] if is_first else [fields]:  # only the first piece can be a bare name
@@ -83,4 +84,7 @@ def read_entry(text: str, holder: Place, field: Field, now: Situation) -> tuple[
 
 
 def _can_be_a_key(text: str) -> bool:
-    return bool(re.fullmatch(r"\w[\w .&/-]*", text)) and len(text.split()) <= MAX_KEY_WORDS
+    """ "Site 2" can, but "uk 9" and "UK costs 9" end in a value."""
+    size = len(text.split())
+    holds_a_value = re.search(r" \d", text) and (size > 2 or text[0].islower())
+    return bool(re.fullmatch(r"\w[\w .&/-]*", text)) and size <= MAX_KEY_WORDS and not holds_a_value

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,7 +9,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from confiqure.chat import basis
+from confiqure.chat.basis import ShownForm
 from confiqure.chat.step import Step
 from confiqure.phrases import say
 from confiqure.playbook.catalog import HostTool
@@ -174,7 +173,7 @@ def _rows(step: Step) -> Iterator[Json]:
         gate = None if field.consent and value is True else closed_gate(field.gates, read)
         return say(gate.message) if gate else None
 
-    seen = functools.cache(functools.partial(basis.of_form, step))
+    form = ShownForm(full)
     for place, value in places(root, full):
         field, nested = place.field, place.field.kind == "object" or place.field.holds_objects
         item = field.name == "*"
@@ -186,6 +185,6 @@ def _rows(step: Step) -> Iterator[Json]:
             "text": "" if nested else words(step, field, None if value is UNSET else value),
             "state": state(place, value),
             "locked": lock(field, value),
-            "seen": seen(basis.shown_with(place)),
+            "seen": form.seen(place),
             "removable": item or (field.kind == "object" and field.nullable and bool(value)),
         }

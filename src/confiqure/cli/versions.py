@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +10,7 @@ import typer
 from confiqure.cli.project import SANDBOX, Project, find_login, logged_in, project
 from confiqure.cli.targets import manifest_of
 from confiqure.errors import DefinitionError
+from confiqure.store import DEFAULT_FILE
 
 Json = dict[str, Any]
 
@@ -78,7 +78,7 @@ def diff(
 ) -> None:
     """Show what would change, and which stored records would no longer fit. It changes nothing."""
     settings = project()
-    mounted = os.environ.get("CONFIQURE_DATABASE") or Path(".confiqure", "confiqure.db").exists()
+    mounted = os.environ.get("CONFIQURE_DATABASE") or DEFAULT_FILE.exists()
     named = production or remove or prune or settings.server or os.environ.get("CONFIQURE_URL")
     on_server = named or (not mounted and find_login(settings))
     if database or not on_server:

@@ -63,12 +63,7 @@ def locate(root: Field, path: str, values: Any = None) -> Place:
         if field.item is not None and field.kind == "list" and re.fullmatch(r"[0-9]{1,6}", word):
             place = place.child(int(word), field.item)
         elif field.item is not None and field.kind == "dict" and word:
-            # A key may hold dots, as in limits.example.com. Where fields follow it, only one that is there.
-            keys, held = around(".".join([word, *words]))[1:], value_at(values, place.steps)
-            fitting = [
-                key for key in keys if not field.item.below() or (isinstance(held, dict) and key in held)
-            ]
-            key = fitting[-1] if fitting else word
+            key = _key_in([word, *words], field, value_at(values, place.steps))
             place, words = place.child(key, field.item), words[key.count(".") :]
         else:
             groups = [field.members(value_at(values, place.steps)), *field.variants.values()]
@@ -80,6 +75,18 @@ def locate(root: Field, path: str, values: Any = None) -> Place:
                 raise UnknownPath(f"There is no field {path[:80]!r}.{hint}")
             place = place.child(child.name, child)
     return place
+
+
+def _key_in(words: list[str], field: Field, held: Any) -> str:
+    """A key may hold dots, as in limits.example.com. If fields follow it, only one that is there."""
+    inner = field.item.below() if field.item else []
+    if not inner:
+        return ".".join(words)
+    known, names = field.default if held is UNSET else held, {"", *(child.name for child in inner)}
+    for key, after in zip(around(".".join(words))[1:], [*words[1:], ""], strict=True):
+        if isinstance(known, dict) and key in known and (after in names or "*" in names):
+            return key
+    return words[0]
 
 
 def value_at(values: Any, steps: Steps | str) -> Any:

@@ -1,1 +1,5 @@
 """SQL, migrations, the vault and jobs."""
+
+from pathlib import Path
+
+DEFAULT_FILE = Path(".confiqure", "confiqure.db")

@@ -19,6 +19,7 @@ from typing import Any, ParamSpec, TypeVar
 import sqlalchemy as sa
 
 from confiqure.errors import Conflict, DefinitionError
+from confiqure.store import DEFAULT_FILE
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -103,7 +104,7 @@ def _apart(shared: Tx, work: Callable[[Tx], Any]) -> tuple[Any, BaseException | 
 class Database:
     def __init__(self, url: str | None) -> None:
         try:
-            self.url = sa.make_url(url or f"sqlite:///{Path.cwd() / '.confiqure' / 'confiqure.db'}")
+            self.url = sa.make_url(url or f"sqlite:///{DEFAULT_FILE.absolute()}")
         except sa.exc.ArgumentError:
             raise DefinitionError(
                 "database is not a URL. Write it like sqlite:///data/confiqure.db."
