@@ -6,6 +6,7 @@ import json
 import math
 import random
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -165,10 +166,11 @@ def by_source(turns: list[Turn], verdicts: list[dict[str, bool]]) -> dict[str, d
 
 def _lowest(measure: str, turns: list[Turn], verdicts_at: Any) -> float:
     """The lowest threshold that keeps this measure within its limit in every source."""
-    low, high = 0.1, 0.999
+    low, high, sizes = 0.1, 0.999, Counter(turn.source for turn in turns)
     for _ in range(9):
         middle = (low + high) / 2
-        worst = max(scores[measure] for scores in by_source(turns, verdicts_at(middle)).values())
+        faults = Counter(t.source for t, v in zip(turns, verdicts_at(middle), strict=True) if v[measure])
+        worst = max(100 * faults[source] / size for source, size in sizes.items())
         low, high = (low, middle) if worst <= MOST[measure] else (middle, high)
     return round(high, 4)
 
