@@ -168,3 +168,12 @@ async def test_two_edits_of_one_item_from_one_view_both_hold(salon):
     for path, value in (("services.0.price", 9), ("services.0.starts", "2038-03-04")):
         await chat.act("edit", path=path, value=value, seen=rows[path]["seen"])
     assert (await read()).services == [Service(name="Cut", price=9, starts=date(2038, 3, 4))]
+
+
+async def test_the_form_adds_an_entry_by_its_name_and_keeps_one_that_is_there(salon):
+    chat, read = salon
+    await chat.act("edit", path="depots", value="North")
+    await chat.act("edit", path="depots", value="#2")
+    await chat.act("edit", path="depots.#2.city", value="York")
+    depots = (await read()).depots
+    assert (depots["North"].city, depots["#2"].city) == ("Leeds", "York")

@@ -91,8 +91,9 @@ async def edit(step: Step, action: Action, as_typed: bool = True) -> None:
         raise BadInput("An edit needs a path.")
     place, value = step.place(action.path), action.value
     entry = place.field.item if place and place.field.kind == "dict" and action.op == "set" else None
-    if place and entry and entry.kind == "object" and isinstance(value, str) and re.match(r"\s*\w", value):
-        return await start_item(step, place.child(value.strip(), entry), {}, "tap")
+    names_an_entry = isinstance(value, str) and re.match(r"\s*[^\s{]", value)
+    if place and entry and (entry.kind == "object" or entry.holds_objects) and names_an_entry:
+        return await start_item(step, place.child(str(value).strip(), entry), {}, "tap")
     if place and action.op == "set" and as_typed:
         value, *others = await typed_readings(place, value, step.situation())
         if others:

@@ -27,7 +27,8 @@ async def ask(step: Step, place: Place, extra: Sequence[Json] = ()) -> None:
     field, root = place.field, step.playbook.root
     value = value_at(effective(root, step.values), place.steps)
     needed = place in missing(root, step.values)
-    ways_out = [] if needed else [button(say("Skip") if value in (UNSET, None) else say("Keep it"), "skip")]
+    nothing_to_keep = value in (UNSET, None) or (field.kind == "dict" and field.holds_objects)
+    ways_out = [] if needed else [button(say("Skip") if nothing_to_keep else say("Keep it"), "skip")]
     if step.work.pending:
         ways_out.append(button(say("Cancel my change"), "discard"))
     elif needed and (item := ".".join(map(str, place.item))):
