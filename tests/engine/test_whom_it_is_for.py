@@ -138,7 +138,7 @@ async def test_what_seems_a_new_item_is_offered_as_one(shop):
         ("contact name is Rob", "contacts.0.name"),
         ("monday opens at 10am", "hours.0.opens"),
         ("set the price to 9", "zones"),
-        ("add 2 seats", "seats"),
+        ("add 2 more seats", "seats"),
     ],
 )
 async def test_clear_words_about_the_only_item_cost_no_tap_and_no_call(shop, text, path):
