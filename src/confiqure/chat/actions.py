@@ -129,13 +129,13 @@ async def ask(step: Step, action: Action) -> None:
 
 async def start_item(step: Step, item: Place, values: dict[str, Any], route: Route) -> None:
     """Add an object to a list or dict, and go on to ask for the rest of it."""
-    *holder, key = item.steps
+    holder, key = item.outer, item.steps[-1]
     try:
-        if isinstance(key, str) and item.field.parent and "." in checked_key(item.field.parent, key):
+        if isinstance(key, str) and "." in checked_key(holder.field, key):
             raise Invalid(say("A name here cannot have a dot in it."))
     except Invalid as error:
-        step.state.lead = ".".join(map(str, holder))
-        return step.reject([Rejection(step.state.lead, str(error))])
+        step.state.lead = holder.path
+        return step.reject([Rejection(holder.path, str(error))])
     await editing.change(step, [Write(item.path, values)], route)
     if isinstance(value_at(step.values, item.steps), dict):
         inside = [p.path for p in editing.unanswered(step) if within(p.path, item.path)]

@@ -17,10 +17,8 @@ from confiqure.playbook.display import clipped
 from confiqure.playbook.playbook import wording_hash
 from confiqure.playbook.predicates import paths_in
 from confiqure.playbook.values import Place, locate, places, value_at, with_value
-from confiqure.records.attempt import Sealer
 from confiqure.records.change import withdrawal
 from confiqure.records.consents import record_decision
-from confiqure.rules.decide import decide
 from confiqure.rules.scalars import Invalid
 from confiqure.rules.shapes import shaped
 from confiqure.rules.writes import Write
@@ -86,9 +84,7 @@ def removes_a_secret(step: Step, card: OpenCard, value: Any) -> bool:
         writes = [Write(**write) for write in card.kept["writes"]] if value else []
     else:
         writes = [Write(card.path or "", value)]
-    left = decide(
-        step.playbook, step.values, writes, card.kept.get("route", "tap"), Sealer(step.record)
-    ).values
+    left = editing.foreseen(step, writes, card.kept.get("route", "tap")).values
     return any(ref not in str(left) for ref in held)
 
 

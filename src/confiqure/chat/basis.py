@@ -14,7 +14,7 @@ from confiqure.chat.state import OpenCard
 from confiqure.chat.step import Step
 from confiqure.errors import Rejected, Rejection
 from confiqure.phrases import say
-from confiqure.playbook.values import Place, effective, value_at
+from confiqure.playbook.values import Place, effective, inside, value_at
 from confiqure.records.attempt import conflict_at
 
 
@@ -58,25 +58,26 @@ class ShownForm:
         parts = [_digest(value_at(self._full, place.steps))] if whole else []
         while place.field.parent:
             parts += [self._identity(place)] if isinstance(place.steps[-1], int) else []
-            place = Place(place.steps[:-1], place.field.parent)
+            place = place.outer
         return _digest(parts) if parts else ""
 
     def _identity_of(self, item: Place) -> str:
         """Its name, so that edits to its other fields do not clash. Without one of its own, all of it."""
         name = label(item, held := value_at(self._full, item.steps))
-        return _digest(
-            name if name and self._names(Place((*item.steps[:-1], 0), item.field))[name] == 1 else held
-        )
+        return _digest(name if name and self._names(item.outer)[name] == 1 else held)
 
-    def _names_in(self, first: Place) -> Counter[str]:
-        return Counter(label(first, held) for held in value_at(self._full, first.steps[:-1]))
+    def _names_in(self, holder: Place) -> Counter[str]:
+        return Counter(label(*item) for item in inside(holder, value_at(self._full, holder.steps)))
 
 
 def check_form(step: Step, path: str, seen: str) -> None:
     place = step.place(path) if seen else None
     if place and seen != ShownForm(effective(step.playbook.root, step.values)).seen(place):
-        reason = say("This was changed elsewhere, so I did not save that.")
-        raise Rejected(rejections=[Rejection(place.path, reason, "conflict")])
+        raise Rejected(rejections=[changed_elsewhere(place.path)])
+
+
+def changed_elsewhere(path: str) -> Rejection:
+    return Rejection(path, say("This was changed elsewhere, so I did not save that."), "conflict")
 
 
 def _stored_at(step: Step, path: str) -> str:

@@ -18,7 +18,7 @@ from confiqure.records.attempt import Proposal, Sealer
 from confiqure.records.change import Outcome, prepare
 from confiqure.records.commit import announce, commit
 from confiqure.rules.changes import Change, changes_between
-from confiqure.rules.decide import BY_HOST, Route, decide
+from confiqure.rules.decide import BY_HOST, Decision, Route, decide
 from confiqure.rules.writes import Write
 from confiqure.store import tables
 from confiqure.tools.choices import ChoiceSource
@@ -174,12 +174,17 @@ def unanswered(step: Step) -> Iterator[Place]:
     )
 
 
+def foreseen(step: Step, writes: Sequence[Write], route: Route) -> Decision:
+    """What the rules would make of these writes. Nothing changes, and the host is not asked."""
+    return decide(step.playbook, step.values, writes, route, Sealer(step.record))
+
+
 def suggest(
     step: Step, writes: Sequence[Write], question: str = "", route: Route = "tap", judged_as: Route = "reader"
 ) -> bool:
     """Offer writes for one tap. False if they would change nothing."""
     judge = judged_as if route == "tap" else route
-    decision = decide(step.playbook, step.values, writes, judge, Sealer(step.record))
+    decision = foreseen(step, writes, judge)
     changes = changes_view(step, changes_between(Place((), step.playbook.root), step.values, decision.values))
     if not changes or not step.may_write:
         return False
@@ -200,5 +205,5 @@ async def give_up_on_item(step: Step, card: OpenCard) -> None:
     step.close(card.id)
     step.work.to_ask = [path for path in step.work.to_ask if not within(path, holder)]
     step.state.asked = []
-    step.reject([Rejection(holder, say("This was changed elsewhere, so I did not save that."), "conflict")])
+    step.reject([basis.changed_elsewhere(holder)])
     step.work.pending = [change for change in step.work.pending if not within(change["path"], holder)]

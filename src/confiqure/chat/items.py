@@ -20,6 +20,7 @@ from confiqure.reader.reading import Reading
 from confiqure.reader.speech import is_thanks, yes_or_no
 from confiqure.reader.targets import mentioned_in, named_by, naming, targets_of
 from confiqure.reader.words import stems
+from confiqure.rules.shapes import listed_keys
 from confiqure.rules.writes import Write
 
 NO_DETAILS = re.compile(
@@ -102,7 +103,7 @@ async def _add(step: Step, holder: Place, field: Field, details: str, with_model
     key: str | int
     if holder.field.kind == "dict":
         key, values, whole = await asyncio.to_thread(read_entry, details, holder, field, step.situation())
-        spellings = [*held, *map(str, holder.field.schema.get("propertyNames", {}).get("enum", ()))]
+        spellings = [*held, *listed_keys(holder.field)]
         key = next((known for known in spellings if known.casefold() == str(key).casefold()), key)
     else:
         key = len(held) - (value_at(step.values, (*holder.steps, len(held) - 1)) == {})

@@ -55,6 +55,16 @@ def forms(label: str) -> list[str]:
     return [name for name in dict.fromkeys([whole, bare, "" if first in STOP_WORDS else first]) if name]
 
 
+def first_in(names: list[str], text: str) -> str:
+    return next((name for name in names if times(name, text)), "")
+
+
+def standing_apart(names: list[str], text: str) -> set[str]:
+    """Without a word that the text has only inside a longer one of these names."""
+    longer = " | ".join(name for name in names if " " in name)
+    return {name for name in names if " " in name or times(name, text) > times(name, longer)}
+
+
 @functools.lru_cache(maxsize=256)
 def titles(root: Field) -> frozenset[str]:
     return frozenset().union(*(naming(field).title for field in root.walk()))

@@ -65,11 +65,7 @@ def read_entry(text: str, holder: Place, field: Field, now: Situation) -> tuple[
     """The same for a dict, with its key first. That is empty if it is unclear."""
     text = text[naming_it.end() :] if (naming_it := NAMING.match(text)) else text
     if quoted := QUOTED.match(text):
-        rest = (
-            BETWEEN.sub("", text[quoted.end() :], 1)
-            if BETWEEN.match(text, quoted.end())
-            else text[quoted.end() :]
-        )
+        rest = text[(BETWEEN.match(text, quoted.end()) or quoted).end() :]
         return unquoted(quoted[0]), *read_item(rest.strip(), holder, field, now)
     titles = {word for child in field.below() for word in stems(child.title)}
     before_fields = (m for m in re.finditer(r" (?=(\w+) )", text) if titles.intersection(stems(m[1])))

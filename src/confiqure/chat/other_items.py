@@ -45,7 +45,7 @@ def item_of(step: Step, path: str) -> Place | None:
     """The innermost object in a list or dict that the path lies inside."""
     place = step.place(path)
     while place and place.field.parent:
-        place = Place(place.steps[:-1], place.field.parent)
+        place = place.outer
         if place.field.name == "*":
             return place
     return None
@@ -104,25 +104,26 @@ def _paths(reading: Reading) -> list[str]:
 
 def _named(step: Step, text: str, reading: Reading) -> Iterator[tuple[Place, str]]:
     """Each item that the message names, with the words for it. Words that are being saved name none."""
-    lower, found = text.casefold(), []
+    found = []
     for holder, field, held in _holders(Place((), step.playbook.root), step.values):
         for item, values in inside(holder, held):
             forms = names.forms(label(item, values))
-            name = next((form for form in forms if names.times(form, lower)), "")
+            name = names.first_in(forms, text)
             everyday = not stems(name) or (name != forms[0] and " " not in name)
             if name and (not everyday or names.is_used_as_a_name(step, name, text)):
                 found.append((item, name))
         for words, place in by_place(naming(field).title, text) if isinstance(held, list) else ():
             if (index := index_of(place, len(held))) is not None:
                 yield holder.child(index, field), words.casefold()
-    longer = " | ".join(name for _, name in found if " " in name)
+    apart = names.standing_apart([name for _, name in found], text)
     for item, name in found:
-        apart = " " in name or names.times(name, text) > names.times(name, longer)
         owning = re.search(rf"{names.spelt(name)}['’]s|^{names.spelt(name)} \w", text)
         # "Monday opens at 9" reads as a day and a time, but the day only says which item.
         key = name_field(item.field)
         says_which = key is not None and key.kind == "choice" and len(_paths(reading)) > 1
-        if apart and (says_which or (owning and not reading.settled) or _is_free(step, name, text, reading)):
+        if name in apart and (
+            says_which or (owning and not reading.settled) or _is_free(step, name, text, reading)
+        ):
             yield item, name
 
 
@@ -163,10 +164,10 @@ def _unsure(reading: Reading) -> Reading:
 
 
 def _as_a_new_one(step: Step, text: str, reading: Reading, item: Place) -> Reading:
-    holder = item.steps[:-1]
+    holder = item.outer
     if isinstance(item.steps[-1], str):  # a dict's new entry needs a name first
-        return Reading(mentioned=[".".join(map(str, holder))])
-    new = Place((*holder, len(value_at(step.values, holder) or ())), item.field)
+        return Reading(mentioned=[holder.path])
+    new = holder.child(len(value_at(step.values, holder.steps) or ()), item.field)
     offer, key = _unsure(_moved(reading, item, new)), name_field(item.field)
     if key and len(members := _members(step, key, text)) == 1:
         offer.suggested = {f"{new.path}.{key.name}": members[0]} | offer.suggested

@@ -7,7 +7,7 @@ import re
 from itertools import pairwise
 
 from confiqure.chat import browsing, names, other_items
-from confiqure.chat.names import MAX_TEXT, times
+from confiqure.chat.names import MAX_TEXT
 from confiqure.chat.step import Step, button
 from confiqure.phrases import say
 from confiqure.reader.read import read
@@ -31,15 +31,14 @@ async def named(step: Step, text: str, reading: Reading) -> Named:
     rows = await step.store.read(lambda tx: starting_with(tx, playbook, owner, starts))
     found: Named = {}
     for row in (row for row in rows if row.key not in step.removed):
-        name = next((form for form in names.forms(row.label) if times(form, text)), "")
+        name = names.first_in(names.forms(row.label), text)
         if name and (_is_whole(name, row) or names.is_used_as_a_name(step, name, text)):
             found.setdefault(name, []).append(row)
-    longer = " | ".join(name for name in found if " " in name)
+    apart = names.standing_apart(list(found), text)
     found = {
         name: [row for row in rows if row.label.casefold() == name] or rows
         for name, rows in found.items()
-        if (" " in name or times(name, text) > times(name, longer))
-        and not names.is_accounted_for(step, name, text, reading)
+        if name in apart and not names.is_accounted_for(step, name, text, reading)
     }
     elsewhere = any(all(row.key != step.record.key for row in rows) for rows in found.values())
     return found if elsewhere else {}
@@ -97,7 +96,7 @@ def has_a_stranger(step: Step, text: str, reading: Reading) -> bool:
         if not all(names.is_accounted_for(step, words.casefold(), text, reading) for words in places):
             return True
         found = names.subjects(step, text) | names.pointed_at(text)
-    elif record.label != step.playbook.title and not reading.writes.keys() & set(step.state.asked):
+    elif record.is_named and not reading.writes.keys() & set(step.state.asked):
         found = names.subjects(step, text)
     else:
         return False

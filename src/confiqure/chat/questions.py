@@ -93,7 +93,7 @@ async def ask_for(
             with suppress(Invalid):
                 choices = (await ChoiceSource(step.workspace, step.actor, step.record).options(field, ""))[:6]
     if field.parent and len(place.steps) > 1:
-        text = f"{say(Place(place.steps[:-1], field.parent).title)}. {text}"
+        text = f"{say(place.outer.title)}. {text}"
     shown = {"field": field_view(field, place.path), "value": value_view(field, value)}
     step.show("question", text, [*choices, *extra], place.path, kept, **shown)
 

@@ -22,8 +22,6 @@ from confiqure.playbook.fields import fields_of
 from confiqure.reader import speech
 from confiqure.reader.read import read, read_value, yes_or_no
 from confiqure.reader.reading import Reading
-from confiqure.records.attempt import Sealer
-from confiqure.rules.decide import decide
 from confiqure.rules.gaps import missing
 from confiqure.rules.masking import HIDDEN
 from confiqure.rules.writes import Write
@@ -189,8 +187,7 @@ def _with_its_gate(step: Step, reading: Reading) -> Reading:
     """A sure write waits in the suggestion, if that is what would open its gate."""
 
     def blocked(values: dict[str, object]) -> set[str]:
-        decision = decide(step.playbook, step.values, _writes(values), "reader", Sealer(step.record))
-        return {write.path for write in decision.blocked}
+        return {write.path for write in editing.foreseen(step, _writes(values), "reader").blocked}
 
     if not (reading.writes and reading.suggested) or not (closed := blocked(reading.writes)):
         return reading
@@ -214,10 +211,7 @@ async def _not_understood(step: Step, text: str, buttons: list[dict[str, object]
 
 
 def _offer(step: Step, values: dict[str, object]) -> bool:
-    one_of_many = (
-        step.playbook.multi and step.record.state != "new" and step.record.label != step.playbook.title
-    )
-    name = other_items.label_at(step, list(values)) or (step.record.label if one_of_many else "")
+    name = other_items.label_at(step, list(values)) or (step.record.label if step.record.is_named else "")
     question = say("Did you mean this for {name}?", name=name) if name else ""
     return editing.suggest(step, _writes(values), question)
 

@@ -45,6 +45,11 @@ class Place(NamedTuple):
             : max((n for n, s in enumerate(self.steps[:-1], 1) if isinstance(s, int)), default=0)
         ]
 
+    @property
+    def outer(self) -> Place:
+        """The section, list or dict that holds it. The root is its own."""
+        return Place(self.steps[:-1], self.field.parent or self.field)
+
     def child(self, step: str | int, field: Field) -> Place:
         return Place((*self.steps, step), field)
 

@@ -51,6 +51,11 @@ class Stored:
     def holder(self) -> Holder:
         return Holder(self.owner.workspace, self.owner.org, self.owner.user, self.key)
 
+    @property
+    def is_named(self) -> bool:
+        """Whether it is one of many, with a label of its own."""
+        return self.playbook.multi and self.state != "new" and self.label != self.playbook.title
+
     @cached_property
     def scrub(self) -> Scrubber:
         return Scrubber(secret.text for secret in self.secrets.values())

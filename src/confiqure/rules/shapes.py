@@ -82,10 +82,15 @@ def _object(field: Field, value: dict[str, Any], seal: Seal, held: Any) -> dict[
     return dict(checked(field.members(tag), str(name)) for name in value)
 
 
+def listed_keys(field: Field) -> list[str]:
+    """Empty if the dict takes any."""
+    return [str(key) for key in field.schema.get("propertyNames", {}).get("enum", ())]
+
+
 def checked_key(field: Field, key: Any) -> str:
-    allowed = field.schema.get("propertyNames", {}).get("enum")
-    if allowed and key not in map(str, allowed):
-        raise Invalid(say("Its names should be among: {choices}.", choices=", ".join(map(str, allowed))))
+    allowed = listed_keys(field)
+    if allowed and key not in allowed:
+        raise Invalid(say("Its names should be among: {choices}.", choices=", ".join(allowed)))
     if not 0 < len(str(key)) <= 500 or UNSTORABLE.search(str(key)):
         raise Invalid(say("Each name should be text of 1 to 500 characters."))
     return str(key)
